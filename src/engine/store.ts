@@ -1,0 +1,92 @@
+/**
+ * Where logs live. A store knows nothing of events: it keeps opaque commits in order, with a lease,
+ * a due time and a snapshot beside them. A thread id is any string of 1 to 256 characters, NUL and
+ * lone surrogates included. Any method may reject, and the engine reports that as a storage fault.
+ */
+export interface Store {
+  /**
+   * The commits whose `seq` is above `after`, oldest first: as many as make a convenient page, and at
+   * least one if there are any. Undefined when the thread does not exist. Never writes.
+   */
+  read(threadId: string, after: number): Promise<Page | undefined>;
+
+  /**
+   * Adds one commit, whole or not at all, and resolves once it is durable. With `after` 0 it creates
+   * the thread. The checks and the write are one atomic step, and `deposed` wins over `conflict`.
+   * It may reject although the commit landed: the engine reads back to find out.
+   */
+  append(threadId: string, commit: NewCommit, expected: Expected): Promise<AppendResult>;
+
+  /** Creates a thread from one or more commits, whole or not at all. False when the id is in use. */
+  create(threadId: string, logId: string, commits: AsyncIterable<NewCommit>): Promise<boolean>;
+
+  /** Removes the log, the snapshot and the lease. Does nothing when the thread does not exist. */
+  delete(threadId: string): Promise<void>;
+
+  /** Takes the lease for `ms`, if the thread exists and no other token holds an unexpired one. */
+  acquire(threadId: string, token: string, ms: number): Promise<boolean>;
+
+  /** Extends the lease to `ms` from now, if `token` holds it. An expired lease is held until another takes it. */
+  renew(threadId: string, token: string, ms: number): Promise<boolean>;
+
+  /** Gives the lease up, if `token` holds it. */
+  release(threadId: string, token: string): Promise<void>;
+
+  /** The latest snapshot. It is disposable: the engine checks it, and rebuilds one that is missing or wrong. */
+  readSnapshot(threadId: string): Promise<string | undefined>;
+
+  /** Replaces the snapshot, unless the thread is gone or has another `logId`. It need not be durable. */
+  writeSnapshot(threadId: string, logId: string, data: string): Promise<void>;
+
+  /** Every thread whose id starts with `prefix`, once each, in any order. */
+  threads(prefix: string): AsyncIterable<ThreadSummary>;
+
+  /** The ids of threads whose last commit's `due` is at most `now`, and that have no unexpired lease. */
+  due(now: number): AsyncIterable<string>;
+
+  /** Optional hints that a thread changed, so that followers need not wait for a poll. Returns a function that stops them. */
+  listen?(onChange: (threadId: string) => void): () => void;
+
+  /** Frees what the store opened, and nothing that the host handed it. May be called twice. */
+  close(): Promise<void>;
+}
+
+export interface StoredCommit {
+  /** The `seq` of the commit's last event. */
+  seq: number;
+  /** One line of JSON: well-formed Unicode with no NUL, CR or LF. */
+  data: string;
+}
+
+export interface NewCommit extends StoredCommit {
+  /** When it was made, in epoch milliseconds. Becomes the thread's `updatedAt`. */
+  at: number;
+  /** When the thread next has work, in epoch milliseconds; null at rest. Replaces the last commit's. */
+  due: number | null;
+}
+
+export interface Page {
+  /** Names this life of the thread. One that is deleted and created again has a new `logId`. */
+  logId: string;
+  /** The `seq` of the thread's last commit. */
+  head: number;
+  commits: readonly StoredCommit[];
+}
+
+export interface Expected {
+  /** The thread's `logId`, or the one to give it when `after` is 0. Letters and digits, 64 at most. */
+  logId: string;
+  /** The thread's head; 0 when it must not exist yet. */
+  after: number;
+  /** When given, this token must hold the lease. */
+  lease?: string | undefined;
+}
+
+/** `conflict`: the head or `logId` is not as expected. `deposed`: the token does not hold the lease. */
+export type AppendResult = "ok" | "conflict" | "deposed";
+
+export interface ThreadSummary {
+  threadId: string;
+  seq: number;
+  updatedAt: number;
+}

@@ -1,0 +1,14 @@
+import { fileURLToPath } from "node:url";
+import { defineConfig } from "vitest/config";
+
+const entries = fileURLToPath(new URL("src/entries", import.meta.url));
+
+export default defineConfig({
+  resolve: {
+    alias: [
+      { find: /^goalpost$/, replacement: `${entries}/index.ts` },
+      { find: /^goalpost\/(.+)$/, replacement: `${entries}/$1.ts` },
+    ],
+  },
+  test: { include: ["test/**/*.test.ts"], testTimeout: 60_000, hookTimeout: 60_000 },
+});
