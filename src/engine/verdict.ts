@@ -1,8 +1,4 @@
-export interface Verdict {
-  outcome: "met" | "unmet" | "needs_user" | "impossible";
-  reason: string;
-  progress?: boolean;
-}
+import type { Verdict } from "../events/values.ts";
 
 const OUTCOMES = new Map<string, Verdict["outcome"]>([
   ["met", "met"],

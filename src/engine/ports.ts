@@ -1,0 +1,114 @@
+import type { Extras, TaskOutcome, TaskRecord, TurnKind, Usage, Verdict } from "../events/values.ts";
+import type { Message } from "../projections/history.ts";
+import type { ThreadState } from "../projections/thread-state.ts";
+
+/** Takes one turn. Throwing fails the turn. */
+// biome-ignore lint/suspicious/noConfusingVoidType: an agent that streams its reply has nothing to return
+export type Agent = (turn: Turn) => Promise<TurnResult | void>;
+
+/** One turn's handle. It is dead once the agent has returned or been aborted: only `spend` still counts. */
+export interface Turn {
+  id: string;
+  threadId: string;
+  kind: TurnKind;
+  /** What to do now: the user's message, the task, or the last check's reason. */
+  prompt: string;
+  /** The goal, plan and to-dos restated. Give it to the model every turn, and never put it in the history. */
+  readonly context: string;
+  input: Extras;
+  /** The thread as this turn began. */
+  readonly state: ThreadState;
+  task?: TaskRecord;
+  /**
+   * What came before this turn on this branch, since the last compaction, whose summary comes first.
+   * It leaves out the message that is this turn's `prompt`. Every tool call has its result.
+   */
+  history(): Promise<readonly Message[]>;
+  /** Records that `summary` stands for the history up to the message whose `seq` is `through`. */
+  compact(summary: string, through: number): Promise<void>;
+  /** Built-in and host tools on offer in this turn. */
+  readonly tools: readonly ToolSpec[];
+  /** Gates, records and runs a tool. Denials, bad arguments and tool errors come back as results. */
+  call(name: string, input: unknown, options?: { id?: string }): Promise<ToolResult>;
+  /** The same gate and record, around a tool that the host's own loop runs. */
+  guard(call: HostCall, run: () => unknown): Promise<ToolResult>;
+  /** `guard` in two halves, for hosts that have only before and after hooks. */
+  begin(call: HostCall): Promise<{ denied: string } | { end(result: ToolResult): Promise<void> }>;
+  /** True once `ask`, `wait`, a limit or an abort has ended the turn. Further calls are denied. */
+  readonly ended: boolean;
+  /** Streams part of the reply. */
+  text(delta: string): void;
+  /** Reports one model call. False means that the allowance is spent: end the turn. */
+  spend(usage: Usage): Promise<boolean>;
+  readonly signal: AbortSignal;
+}
+
+export interface TurnResult {
+  /** Default: what was streamed. */
+  text?: string;
+  /** In a task turn, the same as calling the `task` tool. */
+  task?: TaskOutcome;
+}
+
+export interface ToolSpec {
+  name: string;
+  description: string;
+  /** JSON Schema. For a Standard Schema that cannot describe itself so, it is that schema. */
+  inputSchema: object;
+}
+
+export interface ToolResult {
+  ok: boolean;
+  output: string;
+}
+
+export interface HostCall {
+  name: string;
+  input: unknown;
+  /** The id that the provider gave the call. */
+  id?: string;
+  /** Default false: a call counts as writing until it says otherwise. */
+  readOnly?: boolean;
+}
+
+/** May return a model's reply as it came: the engine reads the verdict out of it. */
+export type Checker = (check: Check) => Promise<Verdict | string>;
+
+export interface Check {
+  threadId: string;
+  subject: "goal" | "plan";
+  /** For a plan: its goal, and then its `check` text. */
+  objective: string;
+  /** The user's own words. */
+  request: string;
+  meta?: unknown;
+  /** Bounded text: recent user messages, tool calls with results, replies, earlier reasons. */
+  readonly evidence: string;
+  readonly state: ThreadState;
+  /** On the second ask, the answer that could not be read. */
+  unreadable?: string;
+  spend(usage: Usage): Promise<boolean>;
+  readonly signal: AbortSignal;
+}
+
+/** Turns `/goal <text>` into a checkable objective, or asks about it, three times at most. */
+export type Restater = (input: Restate) => Promise<{ objective: string } | { question: string; options?: string[] }>;
+
+export interface Restate {
+  threadId: string;
+  text: string;
+  meta?: unknown;
+  answers: readonly { question: string; answer: string }[];
+  spend(usage: Usage): Promise<boolean>;
+  readonly signal: AbortSignal;
+}
+
+/** Time, as the engine sees it. Tests pass a virtual one. */
+export interface Clock {
+  /** Epoch milliseconds. */
+  now(): number;
+  /** Calls `fire` once, after `ms`, and returns a function that cancels it. An `idle` timer keeps no process alive. */
+  timer(ms: number, fire: () => void, idle?: boolean): () => void;
+  /** Called between steps. Returns a promise when other work should have a turn on the event loop first. */
+  pace(): Promise<void> | undefined;
+}

@@ -1,0 +1,62 @@
+import * as v from "valibot";
+import { count, pursuit } from "./values.ts";
+
+export const decision = v.picklist(["approved", "changes_requested", "rejected"]);
+
+const bare = <const Type extends string>(type: Type) => v.object({ type: v.literal(type) });
+
+export const commandSchema = v.variant("type", [
+  v.object({ type: v.literal("message"), text: v.string() }),
+  v.object({ type: v.literal("plan.start"), request: v.optional(v.string()) }),
+  v.object({
+    type: v.literal("plan.decide"),
+    proposalId: v.string(),
+    version: count,
+    decision,
+    feedback: v.optional(v.string()),
+    approver: v.optional(v.string()),
+  }),
+  bare("plan.run"),
+  bare("plan.leave"),
+  bare("plan.cancel"),
+  v.object({
+    type: v.literal("goal.set"),
+    text: v.string(),
+    raw: v.optional(v.boolean()),
+    pursuit: v.optional(pursuit),
+  }),
+  bare("goal.pause"),
+  bare("goal.resume"),
+  bare("goal.complete"),
+  bare("goal.clear"),
+  v.object({ type: v.literal("answer"), questionId: v.string(), text: v.string() }),
+  v.object({ type: v.literal("signal"), name: v.string(), payload: v.optional(v.unknown()) }),
+  v.object({
+    type: v.literal("compact"),
+    summary: v.string(),
+    /** The last `seq` that the summary covers. Default: the head. */
+    through: v.optional(count),
+  }),
+  v.object({ type: v.literal("rewind"), to: count }),
+  bare("stop"),
+]);
+
+/** What a user can ask of a thread. */
+export type Command = v.InferOutput<typeof commandSchema>;
+export type CommandOf<Type extends Command["type"]> = Extract<Command, { type: Type }>;
+
+/** The words in a command that the user said to the agent, and that so belong in the history. */
+export function wordsOf(command: Command): string | undefined {
+  switch (command.type) {
+    case "message":
+    case "answer":
+    case "goal.set":
+      return command.text;
+    case "plan.start":
+      return command.request?.trim() ? command.request : undefined;
+    case "plan.decide":
+      return command.feedback?.trim() ? command.feedback : undefined;
+    default:
+      return undefined;
+  }
+}

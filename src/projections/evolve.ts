@@ -1,0 +1,52 @@
+import { Immer } from "immer";
+import type { LoggedEvent } from "../events/schemas.ts";
+import { evidenceReducers } from "./evidence.ts";
+import { goalReducers } from "./goal.ts";
+import { ledgerReducers } from "./ledger.ts";
+import { planReducers } from "./plan.ts";
+import type { Reducers } from "./reducer.ts";
+import type { State } from "./state.ts";
+import { todoReducers } from "./todos.ts";
+import { turnOpener, workReducers } from "./work.ts";
+
+/** Goes up whenever a reducer or the state's shape changes, so that older snapshots are rebuilt. */
+export const REDUCER_VERSION = 1;
+
+type Apply = (state: State, event: LoggedEvent) => void;
+
+function combine(...tables: Reducers[]): Apply {
+  const byType = new Map<string, Apply[]>();
+  for (const [type, reducer] of tables.flatMap((table) => Object.entries(table))) {
+    byType.set(type, [...(byType.get(type) ?? []), reducer as Apply]);
+  }
+  return (state, event) => {
+    const reducers = byType.get(event.type);
+    if (reducers) for (const reducer of reducers) reducer(state, event);
+    state.seq = event.seq;
+  };
+}
+
+const branchTables = [turnOpener, planReducers, goalReducers, todoReducers, evidenceReducers, workReducers];
+
+/** Folds an event into a state that the caller owns, in place. */
+export const apply: Apply = combine(...branchTables, ledgerReducers);
+/** The two halves of `apply`, for a loader that skips abandoned branches. */
+export const applyToBranch: Apply = combine(...branchTables);
+export const applyToLedger: Apply = combine(ledgerReducers);
+
+// What hosts are handed is frozen as it is made; freezing the rest would cost more than a step does.
+const immer = new Immer({ autoFreeze: false });
+
+/**
+ * The state after one event. It is total, and leaves `state` untouched. Before a `thread.rewound`,
+ * pass the state that `graft` gives; `replay` does so for a whole log.
+ */
+export function evolve(state: State, event: LoggedEvent): State {
+  return evolveAll(state, [event]);
+}
+
+export function evolveAll(state: State, events: readonly LoggedEvent[]): State {
+  return immer.produce(state, (draft) => {
+    for (const event of events) apply(draft as State, event);
+  });
+}

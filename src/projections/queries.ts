@@ -1,0 +1,66 @@
+import type { PlanStatus, TaskStatus } from "../events/values.ts";
+import type { Account, Goal, OpenTurn, Plan, State } from "./state.ts";
+
+type HasStatus = { status: PlanStatus } | undefined;
+
+/** A plan is open until it is completed, failed or cancelled. */
+export function isOpen(plan: HasStatus): boolean {
+  return plan !== undefined && plan.status !== "completed" && plan.status !== "failed" && plan.status !== "cancelled";
+}
+
+export function hasProposal(plan: HasStatus): boolean {
+  return plan?.status === "proposed" || plan?.status === "awaiting_approval";
+}
+
+export function inPlanMode(plan: HasStatus): boolean {
+  return plan?.status === "draft" || hasProposal(plan);
+}
+
+export function isUnfinished(item: { status: TaskStatus }): boolean {
+  return item.status !== "done" && item.status !== "cancelled";
+}
+
+/** The goal, unless it is completed or cleared. */
+export function liveGoal({ goal }: State): Goal | undefined {
+  return goal && goal.stage !== "completed" && goal.stage !== "cleared" ? goal : undefined;
+}
+
+/** The live goal that the thread's plan opened. */
+export function planGoal(state: State): Goal | undefined {
+  const goal = liveGoal(state);
+  return goal?.planId !== undefined && goal.planId === state.plan?.id ? goal : undefined;
+}
+
+export function openTurn(state: State, turnId: string): OpenTurn | undefined {
+  return state.turns.find((turn) => turn.id === turnId);
+}
+
+/** Whether the log shows a turn, check or restatement under way. */
+export function isBusy(state: State): boolean {
+  return state.turns.length > 0 || state.check !== undefined || state.restating?.running !== undefined;
+}
+
+export function isUnderWay(state: State, workId: string): boolean {
+  return state.check?.id === workId || state.restating?.running === workId || openTurn(state, workId) !== undefined;
+}
+
+export function hasQuestion(state: State, owner: string): boolean {
+  return state.questions.some((question) => question.owner === owner);
+}
+
+/** The id of the allowance that pays for a turn. Chat and planning turns have none. */
+export function payerOf(turn: OpenTurn): string | undefined {
+  return turn.kind === "task" ? turn.planId : turn.goalId;
+}
+
+export function accountOf(state: State, id: string | undefined): Account | undefined {
+  if (id === undefined) return undefined;
+  if (state.goal?.id === id) return state.goal;
+  if (state.plan?.id === id) return state.plan;
+  return state.restating?.id === id ? state.restating : undefined;
+}
+
+/** The goal or plan that the check under way is judging. */
+export function subjectOf(state: State): Goal | Plan | undefined {
+  return state.check && state[state.check.subject];
+}

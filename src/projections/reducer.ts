@@ -1,0 +1,24 @@
+import { current, type Draft, freeze, isDraft } from "immer";
+import type { EventOf, EventType } from "../events/schemas.ts";
+import type { Account, State } from "./state.ts";
+
+/**
+ * Reducers are written once, in mutating style. A live commit runs them on an immer draft; a replay
+ * runs them on a state that it owns. They record facts and never judge, and they share nothing
+ * mutable with an event.
+ */
+export type Reducers = { [Type in EventType]?: (state: State, event: EventOf<Type>) => void };
+
+/** The value behind a draft, for reading it in bulk or copying from it. */
+export function plain<T>(value: T): T {
+  return isDraft(value) ? (current(value as Draft<T>) as T) : value;
+}
+
+/** A frozen copy of a value from an event, safe to hand to hosts. */
+export function kept<T>(value: T): T {
+  return typeof value === "object" && value !== null ? freeze(JSON.parse(JSON.stringify(value)), true) : value;
+}
+
+export function unspent(): Account["spent"] {
+  return { turns: 0, tokens: 0, cost: 0, workMs: 0 };
+}

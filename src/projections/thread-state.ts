@@ -1,0 +1,120 @@
+import {
+  defined,
+  type PlanStatus,
+  type Pursuit,
+  type Stop,
+  type TaskRecord,
+  type TurnKind,
+  type Waiting,
+} from "../events/values.ts";
+import { allTasks } from "./board.ts";
+import { hasQuestion } from "./queries.ts";
+import type { Goal, Plan, State, Todo, UsageTotals } from "./state.ts";
+
+export interface ThreadState {
+  threadId: string;
+  /** The last event folded; 0 for a thread with none. */
+  seq: number;
+  /** The latest plan and goal, also once they have ended. */
+  plan?: PlanState;
+  goal?: GoalState;
+  todos: readonly Todo[];
+  /** Open questions, oldest first. */
+  questions: readonly { id: string; text: string; options: readonly string[] }[];
+  /** Turns under way. */
+  turns: readonly { id: string; kind: TurnKind }[];
+  /** What the checker is judging now. */
+  checking?: "goal" | "plan";
+  /** The text of a `/goal` that is being restated, and is not yet the goal. */
+  restating?: string;
+  usage: UsageTotals;
+}
+
+export interface PlanState {
+  /** Also the `proposalId`. */
+  id: string;
+  threadId: string;
+  status: PlanStatus;
+  tasks: readonly TaskRecord[];
+  goal: string;
+  createdAt: number;
+  updatedAt: number;
+  /** Counts proposals, from 1; 0 before the first. */
+  version: number;
+  rules: readonly string[];
+  files: readonly string[];
+  check?: string;
+  stop?: Stop;
+}
+
+export interface GoalState {
+  id: string;
+  threadId: string;
+  objective: string;
+  status: "active" | "paused" | "completed" | "cleared";
+  /** The latest check's reason, or the agent's latest note. */
+  progress?: string;
+  /** The latest check's reason. */
+  reason?: string;
+  createdAt: number;
+  updatedAt: number;
+  /** The user's own words, which a restatement cannot weaken. */
+  request: string;
+  phase: "planning" | "active" | "achieved";
+  pursuit: Pursuit;
+  /** Turns started toward it. */
+  iteration: number;
+  stop?: Stop;
+  waiting?: Waiting;
+}
+
+/** The host's view of a state. Each part of it is a copy or frozen, so a host cannot disturb the engine. */
+export function threadState(state: State): ThreadState {
+  return defined({
+    threadId: state.threadId,
+    seq: state.seq,
+    plan: state.plan && planState(state, state.plan),
+    goal: state.goal && goalState(state, state.goal),
+    todos: state.todos.slice(),
+    questions: state.questions.map(({ id, text, options }) => ({ id, text, options: [...options] })),
+    turns: state.turns.map(({ id, kind }) => ({ id, kind })),
+    checking: state.check?.subject,
+    restating: state.restating?.text,
+    usage: { ...state.ledger.usage },
+  });
+}
+
+export function planState({ threadId }: State, plan: Plan): PlanState {
+  const { id, status, goal, createdAt, updatedAt, version, check, stop } = plan;
+  const [tasks, rules, files] = [allTasks(plan.board), [...plan.rules], [...plan.files]];
+  return defined({ id, threadId, status, tasks, goal, createdAt, updatedAt, version, rules, files, check, stop });
+}
+
+const PHASES = {
+  planning: "planning",
+  active: "active",
+  paused: "active",
+  completed: "achieved",
+  cleared: "active",
+} as const;
+
+export function goalState(state: State, goal: Goal): GoalState {
+  const { id, objective, stage, progress, reason, createdAt, updatedAt, request, pursuit, iteration, stop } = goal;
+  const asking = stage === "active" && hasQuestion(state, id);
+  return defined({
+    id,
+    threadId: state.threadId,
+    objective,
+    status: stage === "planning" ? "active" : stage,
+    phase: PHASES[goal.clearedFrom ?? stage],
+    progress,
+    reason,
+    createdAt,
+    updatedAt,
+    request,
+    pursuit,
+    iteration,
+    stop,
+    waiting: asking ? { ...goal.waiting, user: true as const } : goal.waiting,
+  });
+}
