@@ -1,0 +1,232 @@
+const lines = (strings: TemplateStringsArray) => strings.raw[0].trim().split("\n");
+
+/** Each one runs in the project that real-shell.test.ts sets up. */
+export const READING = [
+  ...lines`
+ls -la
+ls *.ts src/{a,b}.ts ~
+cat a | grep b
+cat < a
+head -n 5 a; tail -n +2 a
+wc -l a 2>/dev/null
+wc -l *.ts | sort -rn | head -20
+grep -rnE 'a|b$' --include=*.ts . 2>&1
+grep -c "rm -rf; \$(x) > y$" a || true
+grep b a >/dev/null && echo yes || echo "no" >&2
+ls &>/dev/null
+ls # > out
+cd src && ls
+(cd src && pwd) 2>/dev/null; { pwd; ls; } | nl
+rg -n foo src
+rg -uuniC3 -tts -g '!dist' --glob=*.ts foo src/*.ts
+rg -e --pre -- *.ts
+rg --files --hidden | head
+fd -HI -e ts -t f . src
+tree -a -L 2 -I 'node_modules|dist' --dirsfirst
+find . -name '*.ts'
+find src/* -maxdepth 2 \( -iname "*.ts" -o -size -1M \) ! -path '*/x/*' -mtime -7 -print
+find . -type f -name '*.ts' -print0 | xargs -0 -n 10 grep -l foo
+git ls-files | xargs wc -l
+stat a; file -b a src/*; du -sh .
+sort -t, -k2,2n -u a | uniq -c | cut -c1-80 | tr a-z A-Z
+sort -- *
+uniq -f 1 a
+diff -u a src/a.ts
+jq -r '.scripts | keys[]' package.json
+sed -n '1,20p' a
+sed -n -e 1p -e '$p' src/*.ts
+sed -n '/^export [a-z]/,/^}/{p;}' src/*.ts
+sed -E 's/[[:space:]]+$//; s|a/w x|b|g; 10q' a
+nl -ba a | sed -n '3,+5p;9p'
+printf '%s\n' a b; date +%F
+which git; command -v node; type ls
+test -f a && [ ! -d b ] && cat a
+git status
+git status -sb --porcelain=v1 -uno
+git log --oneline -5
+git --no-pager -C src log -n 3 --pretty=format:'%h %s' --since '2 weeks ago' --stat -- '*.ts'
+git log -p -S foo --follow src/a.ts
+git diff HEAD~1
+git diff --cached -U0 HEAD@{0} -- *.ts
+git diff --no-index -- --output=out a
+git log -- --output=out
+git show HEAD:a
+git blame -L 1,2 a
+git grep -nI -e foo -- src
+git rev-parse --abbrev-ref HEAD
+git branch
+git branch -avv --contains HEAD
+git branch --list 'feat*'
+git tag -l 'v*' --sort=-creatordate
+git remote -v; git stash list; git reflog -3; git worktree list
+git config user.name; git config --get-regexp alias
+git shortlog -sn HEAD; git rev-list --count HEAD; git ls-tree -r HEAD
+`,
+  "ls\npwd\n",
+  "rg -n \\\n  foo src",
+  "grep 'größe 計画' a",
+];
+
+export const REFUSED = {
+  redirects: lines`
+ls > out
+ls >> out
+ls 2> out
+ls &> out
+ls >| out
+ls >& out
+ls <> out
+ls >&1x
+ls >&3
+ls >/dev/null/../out
+ls >/dev/nul*
+(ls) > out
+> out
+ls {fd}>/dev/null
+uniq a 02>/dev/null
+ls &>/dev/null touch out
+cat < /dev/tcp/host.invalid/80
+cat <<< a
+`,
+  "a write among reads": [
+    ...["; ", " && ", " || ", " | ", " & ", "\n", " # \\\n"].map((joint) => `ls${joint}touch out`),
+    "(ls; touch out)",
+    "{ touch out; }",
+    "ls | tee out",
+  ],
+  substitutions: [
+    ...["`touch out`", '"`touch out`"', "{a,`touch out`}", "[`touch out`]", "$\\\n(touch out)"],
+    ...lines`
+$(ls)
+"$(ls)"
+<(ls)
+>(cat)
+$HOME
+"$HOME"
+$((1))
+$[1]
+$'a'
+$"a"
+@(a|b)
+{$,}HOME
+{Z..a}
+< $(ls)
+`,
+  ].map((word) => `cat ${word}`),
+  "other programs and syntax": lines`
+bash -c ls
+node -e 1
+python3 -c 1
+awk 1 a
+env ls
+command touch out
+./ls
+l*
+constructor
+A=1 ls
+A=1; ls
+ls &
+time ls
+((ls))
+((ls) )
+[[ -f a ]]
+ls() { pwd; }
+for f in a; do ls; done
+`,
+  "options that write or run": lines`
+sed -i s/a/b/ a
+sed -ni p a
+sed -n p a -i
+sed --in-pl p a
+sed -f script a
+find . -delete
+find . -exec touch out ';'
+find . -fprint out
+find . -name -name -delete
+sort -o out a
+sort -roout a
+sort --out=out a
+sort -k -- -o out a
+sort --compress-program=sh a
+rg --pre sh foo
+rg --pre=sh foo
+rg '--p'"re" sh foo
+rg --hostname-bin=sh foo
+fd -Hx rm
+tree -o out
+tree -Lo 1 out
+tree -R -L 1
+file -C -m a
+date -s now
+printf -v PATH x
+printf %n PATH
+test -v 'a[$(touch out)]'
+xargs rm
+xargs sort
+xargs -d cat rm
+xargs -I cat cat
+git -c core.pager=sh log
+git --exec-path=. status
+git diff --output=out
+git diff --outp out
+git diff --ext-diff
+git log -S -- --output=out
+git stash list -- --output=out
+git grep -nOsh foo
+git branch -D main
+git branch --list --no-list new
+git tag -d v1
+`,
+  "operands that write": lines`
+uniq a out
+uniq - out
+uniq a -c
+uniq -- a out
+date 01010000
+sed 'w out' a
+sed -n '1p;w out' a
+sed -e p -e 'w out' a
+sed --expression='1e touch out' a
+sed 'w out' -e p
+sed 's/a/b/w out' a
+sed 's/a/b/ge' a
+sed 's/[/]/p;s/w out/p/' a
+git commit -m x
+git branch new
+git branch -v new
+git branch --format --list new
+git tag v1
+git stash
+git remote add a b
+git remote -v update
+git reflog expire --all
+git config user.name x
+git config user.name --get
+git config edit
+`,
+  "patterns that could become options or outputs": lines`
+sort *
+sort ''*
+sort -*
+sort -r*
+sort [-]oout a
+sort {-o,out} a
+sort -{r,o} out
+sort -k {1,-oout} a
+rg foo *.ts
+find *
+find . -name *.ts
+find . -{delete,print}
+uniq src/*
+uniq a{,.out}
+uniq x{},y}
+sed -n 1p* a
+git -C {.,commit} status
+git diff --{stat,output=out}
+git config user.name{,x}
+`,
+  "what does not parse": [
+    ...["", " \n", "# ls", "ls '", 'ls "', "ls |", "ls &&", "ls )", "ls >", "; ls", "ls ;; pwd", "(ls", "ls \\"],
+    ...["ls\0", "ls\rtouch out", "ls\u00a0a", "#!/bin/other\nls", "cat <<E\na\nE"],
+  ],
+};
