@@ -1,0 +1,116 @@
+import type { AppendResult, NewCommit, Page, Store, StoredCommit } from "../../engine/store.ts";
+import { GoalpostError } from "../../events/error.ts";
+import { PAGE } from "../sql/format.ts";
+import { DRAFT_MS, stagedCreate } from "../sql/staged-create.ts";
+import { byKey, fromKey, toKey } from "../sql/thread-key.ts";
+import { Connection, type Durability } from "./connection.ts";
+import { sourceOf, type Value } from "./driver.ts";
+import { SQL } from "./tables.ts";
+
+export interface SqliteStoreOptions {
+  /** "power" (default) syncs each commit to disk; "process" survives only a crash of the process. */
+  durability?: Durability | undefined;
+}
+
+/** Integers go through `Number`, since the host may have asked its handle for bigints. */
+type Integer = number | bigint;
+type ThreadRow = { id: Integer; log_id: string; lease: string | null; head: Integer | null };
+
+/**
+ * Keeps threads in SQLite, in tables whose names start with `goalpost_`. Takes a path, or an open node:sqlite,
+ * better-sqlite3 or libsql database, which stays the host's to close. Nothing is created until the first write.
+ */
+export function sqliteStore(database: string | object, { durability = "power" }: SqliteStoreOptions = {}): Store {
+  if (durability !== "power" && durability !== "process") {
+    throw new GoalpostError(
+      "invalid_argument",
+      `durability is "power" or "process", not ${JSON.stringify(durability)}.`,
+    );
+  }
+  const db = new Connection(sourceOf(database), durability);
+  const statement = <Result>(work: () => Result): Promise<Result> => db.write(work, { atomic: true });
+  const transaction = <Result>(work: () => Result): Promise<Result> => db.write(work, { atomic: false });
+
+  return {
+    read: (threadId, after) => db.read(() => readPage(db, toKey(threadId), after)),
+
+    append(threadId, commit, { logId, after, lease }) {
+      const key = toKey(threadId);
+      if (after === 0 && lease === undefined) {
+        return transaction((): AppendResult => {
+          const thread = db.insert(SQL.addThread, key, logId, 0);
+          return thread !== undefined && db.change(SQL.addCommit, thread, ...columns(commit)) ? "ok" : "conflict";
+        });
+      }
+      return statement((): AppendResult => {
+        if (db.change(SQL.append, key, logId, after, lease ?? null, ...columns(commit))) return "ok";
+        return lease === undefined || db.get<ThreadRow>(SQL.thread, key)?.lease === lease ? "conflict" : "deposed";
+      });
+    },
+
+    create: (threadId, logId, source) =>
+      stagedCreate(source, {
+        begin: () =>
+          transaction(() => {
+            db.change(SQL.sweepDrafts, Date.now());
+            return db.insert(SQL.addThread, null, logId, Date.now() + DRAFT_MS) as number;
+          }),
+        add: (draft, commits) =>
+          transaction(
+            () =>
+              db.change(SQL.keepDraft, Date.now() + DRAFT_MS, draft) &&
+              commits.every((commit) => db.change(SQL.addCommit, draft, ...columns(commit))),
+          ),
+        publish: (draft) => statement(() => db.change(SQL.publishDraft, toKey(threadId), draft)),
+        discard: (draft) => statement(() => void db.change(SQL.discardDraft, draft)),
+      }),
+
+    delete: (threadId) => statement(() => void db.change(SQL.delete, toKey(threadId))),
+
+    acquire: (threadId, token, ms) =>
+      statement(() => db.change(SQL.acquire, token, Date.now() + ms, toKey(threadId), token, Date.now())),
+
+    renew: (threadId, token, ms) => statement(() => db.change(SQL.renew, Date.now() + ms, toKey(threadId), token)),
+
+    release: (threadId, token) => statement(() => void db.change(SQL.release, toKey(threadId), token)),
+
+    readSnapshot: (threadId) => db.read(() => db.get<{ data: string }>(SQL.snapshot, toKey(threadId))?.data),
+
+    writeSnapshot: (threadId, logId, data) =>
+      statement(() => void db.change(SQL.putSnapshot, data, toKey(threadId), logId)),
+
+    async *threads(prefix) {
+      type Row = { key: string; seq: Integer; at: Integer };
+      const rows = byKey(prefix, async (...range) => (await db.read(() => db.all<Row>(SQL.threads, ...range))) ?? []);
+      for await (const { key, seq, at } of rows)
+        yield { threadId: fromKey(key), seq: Number(seq), updatedAt: Number(at) };
+    },
+
+    async *due(now) {
+      const rows = await db.read(() => db.all<{ key: string }>(SQL.due, now, Date.now()));
+      for (const { key } of rows ?? []) yield fromKey(key);
+    },
+
+    close: () => db.close(),
+  };
+}
+
+function columns({ seq, at, due, data }: NewCommit): Value[] {
+  return [seq, at, due, data.length, data];
+}
+
+function readPage(db: Connection, key: string, after: number): Page | undefined {
+  const thread = db.get<ThreadRow>(SQL.thread, key);
+  if (!thread) return undefined;
+  const [id, logId, head] = [Number(thread.id), thread.log_id, Number(thread.head)];
+  if (head <= after) return { logId, head, commits: [] };
+
+  for (let limit: number = PAGE.commits; ; limit >>= 1) {
+    const { last, size } = db.get(SQL.measure, id, after, head, limit) as { last: Integer; size: Integer };
+    if (size > PAGE.characters && limit > 1) continue;
+    const rows = db.all<StoredCommit>(SQL.commits, id, after, Number(last));
+    // No rows: another process has just deleted the thread.
+    if (rows.length === 0) return undefined;
+    return { logId, head, commits: rows.map(({ seq, data }) => ({ seq: Number(seq), data })) };
+  }
+}
