@@ -1,0 +1,90 @@
+import { setImmediate } from "node:timers";
+import type { AppendResult } from "../../engine/store.ts";
+import type { Connection } from "./connection.ts";
+
+/** One row of `goalpost_write`'s input. */
+export type Write = { key: string; token: string | undefined } & (
+  | { kind: "append"; logId: string; after: number; seq: number; at: number; due: number | null }
+  | { kind: "acquire" | "renew"; ms: number }
+  | { kind: "release" }
+);
+
+interface Waiting {
+  write: Write;
+  data: string;
+  resolve(result: AppendResult): void;
+  reject(error: unknown): void;
+}
+
+const BATCH = { writes: 64, characters: 4_000_000, inFlight: 4 };
+
+/** Sends the writes that are waiting together: one round trip, one transaction and one sync for all of them. */
+export class Batches {
+  readonly #connection: Connection;
+  readonly #queue: Waiting[] = [];
+  readonly #inFlight = new Set<Promise<void>>();
+  #scheduled = false;
+
+  constructor(connection: Connection) {
+    this.#connection = connection;
+  }
+
+  add(write: Write, data = ""): Promise<AppendResult> {
+    return new Promise((resolve, reject) => {
+      this.#queue.push({ write, data, resolve, reject });
+      this.#schedule();
+    });
+  }
+
+  /** Resolves once every write added so far has its answer. */
+  async settled(): Promise<void> {
+    while (this.#queue.length > 0 || this.#inFlight.size > 0) {
+      this.#flush();
+      await Promise.all(this.#inFlight);
+    }
+  }
+
+  #schedule(): void {
+    if (this.#scheduled || this.#queue.length === 0) return;
+    this.#scheduled = true;
+    setImmediate(() => {
+      this.#scheduled = false;
+      this.#flush();
+    });
+  }
+
+  #flush(): void {
+    while (this.#queue.length > 0 && this.#inFlight.size < BATCH.inFlight) {
+      const sent = this.#send(this.#take()).then(() => {
+        this.#inFlight.delete(sent);
+        this.#schedule();
+      });
+      this.#inFlight.add(sent);
+    }
+  }
+
+  #take(): Waiting[] {
+    let [count, characters] = [0, 0];
+    for (const { data } of this.#queue) {
+      characters += data.length;
+      if (++count === BATCH.writes || characters > BATCH.characters) break;
+    }
+    // Every process locks rows in key order, so batches cannot deadlock.
+    return this.#queue.splice(0, count).sort(({ write: a }, { write: b }) => (a.key < b.key ? -1 : +(a.key > b.key)));
+  }
+
+  async #send(batch: readonly Waiting[]): Promise<void> {
+    try {
+      const writes = JSON.stringify(batch.map(({ write }, index) => ({ ...write, line: index + 1 })));
+      const payloads = batch.map(({ data }) => data).join("\n");
+      // An append that had landed would be reported as a conflict if it were sent again.
+      const repeatable = batch.every(({ write }) => write.kind !== "append");
+      const { sql } = this.#connection;
+      const { rows } = await this.#connection.write<{ results: string }>(sql.write, [writes, payloads], { repeatable });
+      const results = rows[0]?.results.split(" ") as AppendResult[];
+      for (const [index, { resolve }] of batch.entries()) resolve(results[index] as AppendResult);
+    } catch (error) {
+      for (const { reject } of batch) reject(error);
+    }
+  }
+}

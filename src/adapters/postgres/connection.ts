@@ -1,0 +1,119 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type pg from "pg";
+import { errorText, GoalpostError, storageError } from "../../events/error.ts";
+import { checkTablesVersion } from "../sql/format.ts";
+import { poolOf } from "./pool.ts";
+import { identifier, type Statements, statements } from "./tables.ts";
+
+export interface Result<Row> {
+  rows: Row[];
+  rowCount: number | null;
+}
+
+/** How long a server that has answered before may be away, as in a restart, before a query fails. */
+const OUTAGE_MS = 10_000;
+/** Nothing was committed: no connection, a server starting up or full, a serialisation failure, a deadlock. */
+const NOT_RUN = new Set(["ECONNREFUSED", "57P03", "53300", "40001", "40P01"]);
+/** The connection broke, before or after the commit. */
+const BROKEN = /^(ECONNRESET|EPIPE|57P0[12]|08...|Connection terminated unexpectedly)$/;
+
+/** Runs single statements, each its own transaction, so that a pooler may give each to another session. */
+export class Connection {
+  readonly pool: pg.Pool;
+  readonly schema: string;
+  readonly sql: Statements;
+  readonly #owned: boolean;
+  /** An idle client's error, as when the server restarts, would otherwise crash the process. The pool drops the client. */
+  readonly #ignoreIdleError = (): void => {};
+  readonly #running = new Set<Promise<unknown>>();
+  #finding: Promise<boolean> | undefined;
+  #creating: Promise<void> | undefined;
+  #hasTables = false;
+  #reached = false;
+  #closed = false;
+
+  constructor(database: string | object, schema: string) {
+    if (typeof schema !== "string" || !schema || schema.includes("\0") || Buffer.byteLength(schema) > 63) {
+      throw new GoalpostError("invalid_argument", `schema is a name of 1 to 63 bytes, not ${JSON.stringify(schema)}.`);
+    }
+    ({ pool: this.pool, owned: this.#owned } = poolOf(database));
+    this.pool.on("error", this.#ignoreIdleError);
+    this.schema = schema;
+    this.sql = statements(schema);
+  }
+
+  /** No rows when there are no tables yet. Creates nothing. */
+  async read<Row>(text: string, values: unknown[]): Promise<Row[]> {
+    if (!this.#hasTables && !(await this.#findTables())) return [];
+    return (await this.#query<Row>("read", text, values, true)).rows;
+  }
+
+  /** A `repeatable` statement is sent again when its connection broke; any other only if it surely did not commit. */
+  async write<Row>(text: string, values: unknown[], { repeatable }: { repeatable: boolean }): Promise<Result<Row>> {
+    if (!this.#hasTables) await this.#createTables();
+    return this.#query("write to", text, values, repeatable);
+  }
+
+  async close(): Promise<void> {
+    if (this.#closed) return;
+    this.#closed = true;
+    // `end` would leave the queries that wait for a client waiting for ever.
+    await Promise.allSettled(this.#running);
+    if (this.#owned) await this.pool.end();
+    else this.pool.off("error", this.#ignoreIdleError);
+  }
+
+  #findTables(): Promise<boolean> {
+    this.#finding ??= this.#look().finally(() => {
+      this.#finding = undefined;
+    });
+    return this.#finding;
+  }
+
+  async #look(): Promise<boolean> {
+    if (!(await this.#query("read", this.sql.findTable, [], true)).rowCount) return false;
+    const { rows } = await this.#query<{ version: unknown }>("read", this.sql.version, [], true);
+    checkTablesVersion(rows[0]?.version, `the Postgres schema ${identifier(this.schema)}`);
+    this.#hasTables = true;
+    return true;
+  }
+
+  #createTables(): Promise<void> {
+    const create = async (): Promise<void> => {
+      if (await this.#findTables()) return;
+      try {
+        await this.#query("create tables in", this.sql.createTables, [], true);
+      } catch (error) {
+        // Above READ COMMITTED, the loser of a race cannot see the winner's tables until it has failed.
+        if (!(await this.#look())) throw error;
+      }
+      await this.#look();
+    };
+    this.#creating ??= create().finally(() => {
+      this.#creating = undefined;
+    });
+    return this.#creating;
+  }
+
+  async #query<Row>(doing: string, text: string, values: unknown[], repeatable: boolean): Promise<Result<Row>> {
+    let deadline: number | undefined;
+    for (let tries = 1; ; tries++) {
+      if (this.#closed) throw new GoalpostError("closed", "The Postgres store has been closed.");
+      const running = this.pool.query(text, values);
+      this.#running.add(running);
+      try {
+        const result = await running;
+        this.#reached = true;
+        return result;
+      } catch (error) {
+        const code = (error as { code?: string }).code ?? errorText(error);
+        const passing = NOT_RUN.has(code) || (repeatable && BROKEN.test(code));
+        deadline ??= performance.now() + OUTAGE_MS;
+        if (!passing || !this.#reached || performance.now() > deadline) throw storageError(error, `${doing} Postgres`);
+      } finally {
+        this.#running.delete(running);
+      }
+      await sleep(Math.random() * Math.min(2 ** tries, 500));
+    }
+  }
+}

@@ -1,0 +1,149 @@
+import { PAGE, TABLES_VERSION } from "../sql/format.ts";
+
+/** Quotes text as a literal, whatever `standard_conforming_strings` says. */
+export const literal = (text: string): string => `E'${text.replace(/['\\]/g, "$&$&")}'`;
+export const identifier = (name: string): string => `"${name.replaceAll('"', '""')}"`;
+
+/** The server's clock in epoch milliseconds. Leases use no other, so machines need not agree on the time. */
+export const NOW = "(date_part('epoch', clock_timestamp()) * 1000)";
+
+/** Runs PL/pgSQL in one transaction, one process at a time. */
+export function exclusively(statements: string): string {
+  return `DO ${literal(`BEGIN PERFORM pg_advisory_xact_lock(hashtext('goalpost')); ${statements} END`)}`;
+}
+
+function findTable(schema: string): string {
+  return `SELECT FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+    WHERE nspname = ${literal(schema)} AND relname = 'goalpost_format'`;
+}
+
+/**
+ * The busy paths are functions: the server keeps their plans, which a pooler would not let a client do.
+ * `key` is NULL only in a draft. Payloads are text, since jsonb would rewrite them.
+ */
+function createTables(schema: string): string {
+  const s = identifier(schema);
+  return exclusively(`
+IF EXISTS (${findTable(schema)}) THEN RETURN; END IF;
+IF getdatabaseencoding() NOT IN ('UTF8', 'SQL_ASCII') THEN
+  RAISE 'its encoding is %, and goalpost needs UTF8', getdatabaseencoding();
+END IF;
+-- CREATE SCHEMA IF NOT EXISTS would need a privilege even when there is nothing to create.
+IF NOT EXISTS (SELECT FROM pg_namespace WHERE nspname = ${literal(schema)}) THEN CREATE SCHEMA ${s}; END IF;
+
+CREATE TABLE ${s}.goalpost_format (version integer PRIMARY KEY);
+INSERT INTO ${s}.goalpost_format VALUES (${TABLES_VERSION});
+
+CREATE TABLE ${s}.goalpost_threads (
+  id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+  key text COLLATE "C" UNIQUE,
+  log_id text NOT NULL,
+  head bigint NOT NULL DEFAULT 0,
+  at float8 NOT NULL DEFAULT 0,
+  due float8,
+  lease text,
+  lease_until float8 NOT NULL DEFAULT 0
+) WITH (fillfactor = 70);
+CREATE INDEX goalpost_threads_due ON ${s}.goalpost_threads (due) WHERE due IS NOT NULL;
+
+CREATE TABLE ${s}.goalpost_commits (thread bigint, seq bigint, data text NOT NULL, PRIMARY KEY (thread, seq));
+CREATE TABLE ${s}.goalpost_snapshots (thread bigint PRIMARY KEY, data text NOT NULL);
+
+CREATE FUNCTION ${s}.goalpost_delete_log() RETURNS trigger LANGUAGE plpgsql AS ${literal(`
+BEGIN
+  DELETE FROM ${s}.goalpost_commits WHERE thread = OLD.id;
+  DELETE FROM ${s}.goalpost_snapshots WHERE thread = OLD.id;
+  RETURN NULL;
+END`)};
+CREATE TRIGGER goalpost_delete_log AFTER DELETE ON ${s}.goalpost_threads
+  FOR EACH ROW EXECUTE FUNCTION ${s}.goalpost_delete_log();
+
+CREATE FUNCTION ${s}.goalpost_read(wanted text, after bigint)
+RETURNS TABLE (log_id text, head bigint, seq bigint, data text) LANGUAGE plpgsql STABLE AS ${literal(`
+DECLARE
+  thread_id bigint;
+  size bigint := 0;
+BEGIN
+  SELECT t.id, t.log_id, t.head INTO thread_id, log_id, head FROM ${s}.goalpost_threads t WHERE key = wanted;
+  IF NOT FOUND THEN RETURN; END IF;
+  IF head <= after THEN RETURN NEXT; RETURN; END IF;
+  FOR seq, data IN SELECT c.seq, c.data FROM ${s}.goalpost_commits c
+    WHERE thread = thread_id AND c.seq > after ORDER BY c.seq LIMIT ${PAGE.commits}
+  LOOP
+    RETURN NEXT;
+    size := size + octet_length(data);
+    EXIT WHEN size > ${PAGE.characters};
+  END LOOP;
+END`)};
+
+CREATE FUNCTION ${s}.goalpost_write(writes json, payloads text) RETURNS text LANGUAGE plpgsql AS ${literal(`
+DECLARE
+  lines text[] := string_to_array(payloads, chr(10));
+  w record;
+  thread_id bigint;
+  results text[];
+BEGIN
+  IF current_setting('synchronous_commit') = 'off' THEN SET LOCAL synchronous_commit = on; END IF;
+  FOR w IN SELECT * FROM json_to_recordset(writes) AS (kind text, key text, token text, ms float8,
+    "logId" text, after bigint, seq bigint, at float8, due float8, line integer)
+  LOOP
+    IF w.kind = 'append' AND w.after = 0 AND w.token IS NULL THEN
+      INSERT INTO ${s}.goalpost_threads (key, log_id, head, at, due) VALUES (w.key, w."logId", w.seq, w.at, w.due)
+        ON CONFLICT DO NOTHING RETURNING id INTO thread_id;
+    ELSIF w.kind = 'append' THEN
+      UPDATE ${s}.goalpost_threads SET head = w.seq, at = w.at, due = w.due
+        WHERE key = w.key AND log_id = w."logId" AND head = w.after AND (w.token IS NULL OR lease = w.token)
+        RETURNING id INTO thread_id;
+    ELSIF w.kind = 'acquire' THEN
+      UPDATE ${s}.goalpost_threads SET lease = w.token, lease_until = ${NOW} + w.ms
+        WHERE key = w.key AND (lease = w.token OR lease_until <= ${NOW});
+    ELSIF w.kind = 'renew' THEN
+      UPDATE ${s}.goalpost_threads SET lease_until = ${NOW} + w.ms WHERE key = w.key AND lease = w.token;
+    ELSE
+      UPDATE ${s}.goalpost_threads SET lease = NULL, lease_until = 0 WHERE key = w.key AND lease = w.token;
+    END IF;
+
+    IF FOUND THEN
+      IF w.kind = 'append' THEN INSERT INTO ${s}.goalpost_commits VALUES (thread_id, w.seq, lines[w.line]); END IF;
+      results := results || text 'ok';
+    ELSIF w.token IS NULL OR EXISTS (SELECT FROM ${s}.goalpost_threads WHERE key = w.key AND lease = w.token) THEN
+      results := results || text 'conflict';
+    ELSE
+      results := results || text 'deposed';
+    END IF;
+  END LOOP;
+  RETURN array_to_string(results, ' ');
+END`)};`);
+}
+
+export type Statements = ReturnType<typeof statements>;
+
+export function statements(schema: string) {
+  const s = identifier(schema);
+  const threads = `${s}.goalpost_threads`;
+  return {
+    findTable: findTable(schema),
+    version: `SELECT max(version) AS version FROM ${s}.goalpost_format`,
+    createTables: createTables(schema),
+
+    read: `SELECT * FROM ${s}.goalpost_read($1, $2)`,
+    write: `SELECT ${s}.goalpost_write($1, $2) AS results`,
+    delete: `DELETE FROM ${threads} WHERE key = $1`,
+
+    beginDraft: `WITH swept AS (DELETE FROM ${threads} WHERE key IS NULL AND lease_until <= ${NOW})
+      INSERT INTO ${threads} (log_id, lease_until) VALUES ($1, ${NOW} + $2) RETURNING id`,
+    addToDraft: `WITH draft AS (UPDATE ${threads} SET lease_until = ${NOW} + $2 WHERE id = $1 RETURNING id)
+      INSERT INTO ${s}.goalpost_commits SELECT id, seq, data
+      FROM draft, unnest($3::bigint[], string_to_array($4, chr(10))) AS added (seq, data)`,
+    publishDraft: `UPDATE ${threads} SET key = $2, head = $3, at = $4, due = $5, lease_until = 0
+      WHERE id = $1 AND NOT EXISTS (SELECT FROM ${threads} WHERE key = $2)`,
+    discardDraft: `DELETE FROM ${threads} WHERE id = $1 AND key IS NULL`,
+
+    snapshot: `SELECT data FROM ${s}.goalpost_snapshots JOIN ${threads} ON id = thread WHERE key = $1`,
+    putSnapshot: `INSERT INTO ${s}.goalpost_snapshots SELECT id, $3 FROM ${threads} WHERE key = $1 AND log_id = $2
+      FOR KEY SHARE ON CONFLICT (thread) DO UPDATE SET data = excluded.data`,
+
+    threads: `SELECT key, head, at FROM ${threads} WHERE key >= $1 AND key < $2 ORDER BY key LIMIT $3`,
+    due: `SELECT key FROM ${threads} WHERE due <= $1 AND lease_until <= ${NOW} ORDER BY due`,
+  };
+}

@@ -1,0 +1,1 @@
+export { type PostgresStoreOptions, postgresStore } from "../adapters/postgres/postgres-store.ts";
