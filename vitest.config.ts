@@ -10,5 +10,10 @@ export default defineConfig({
       { find: /^goalpost\/(.+)$/, replacement: `${entries}/$1.ts` },
     ],
   },
-  test: { include: ["test/**/*.test.ts"], testTimeout: 60_000, hookTimeout: 60_000 },
+  test: {
+    include: ["test/**/*.test.ts"],
+    globalSetup: "test/support/global-setup.ts",
+    testTimeout: 60_000,
+    hookTimeout: 60_000,
+  },
 });
