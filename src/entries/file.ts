@@ -1,0 +1,1 @@
+export { type FileStoreOptions, fileStore } from "../adapters/file-store/file-store.ts";
