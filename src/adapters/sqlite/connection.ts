@@ -8,8 +8,6 @@ export type Durability = "power" | "process";
 
 interface Write {
   work(): unknown;
-  /** True when `work` writes with one statement, which needs no transaction around it. */
-  atomic: boolean;
   resolve(result: unknown): void;
   reject(error: unknown): void;
 }
@@ -17,7 +15,8 @@ interface Write {
 const LOCK_WAIT_MS = 30_000;
 /** Bounds how long one group, and the threads that it wakes, hold the event loop. */
 const GROUP_WRITES = 64;
-const BUSY = /database (table |schema )?is locked|locking protocol|within a transaction/;
+/** Another connection holds a lock, or the host has a transaction open on its handle. */
+const BUSY = /database (table |schema )?is locked|locking protocol|(within|inside) a transaction/;
 
 /** Opens the database when first needed, waits for locks without blocking, and commits waiting writes together. */
 export class Connection {
@@ -41,15 +40,15 @@ export class Connection {
     return this.#patiently("read", () => {
       if (this.#closed) throw closedError();
       this.#database ??= this.#source.open(false);
-      return this.#database && this.#findTables() ? work() : undefined;
+      return this.#database && reading(this.#database, () => (this.#findTables() ? work() : undefined));
     });
   }
 
   /** Resolves once committed. `work` is run again when its transaction had to be rolled back. */
-  write<Result>(work: () => Result, { atomic }: { atomic: boolean }): Promise<Result> {
+  write<Result>(work: () => Result): Promise<Result> {
     if (this.#closed) return Promise.reject(closedError());
     return new Promise((resolve, reject) => {
-      this.#queue.push({ work, atomic, resolve, reject });
+      this.#queue.push({ work, resolve, reject });
       this.#draining ??= this.#drain();
     });
   }
@@ -100,16 +99,17 @@ export class Connection {
 
   async #commit(group: readonly Write[]): Promise<void> {
     try {
-      const results = await this.#patiently("write to", () => {
-        const database = this.#openForWriting();
-        const work = (): unknown[] => group.map((write) => write.work());
-        // Inside a transaction of the host's, a lone statement would be confirmed and could still be rolled back.
-        const idle = (database.inTransaction ?? database.isTransaction) === false;
-        return idle && group.length === 1 && group[0]?.atomic ? work() : transaction(database, work);
-      });
+      const results = await this.#patiently("write to", () =>
+        writing(this.#openForWriting(), () => group.map((write) => write.work())),
+      );
       for (const [index, write] of group.entries()) write.resolve(results[index]);
     } catch (error) {
-      for (const write of group) write.reject(error);
+      if (group.length === 1 || BUSY.test(errorText((error as Error).cause))) {
+        for (const write of group) write.reject(error);
+      } else {
+        // One write may be to blame, by its size for instance.
+        for (const write of group) await this.#commit([write]);
+      }
     }
   }
 
@@ -119,8 +119,6 @@ export class Connection {
       try {
         return work();
       } catch (error) {
-        // libsql leaves a statement that failed half run.
-        this.#statements.clear();
         const failed = `${doing} ${this.#source.name}`;
         if (!BUSY.test(errorText(error))) throw storageError(error, failed);
         deadline ??= performance.now() + LOCK_WAIT_MS;
@@ -139,14 +137,14 @@ export class Connection {
     if (this.#writable) return database;
 
     // First, so that tables of a later release are refused with nothing changed.
-    const found = this.#findTables();
+    const found = reading(database, () => this.#findTables());
     if (this.#source.owned) database.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
     if (this.#durability === "power") {
       const { synchronous } = this.get("PRAGMA synchronous") as { synchronous: number };
       if (synchronous < 2) database.exec("PRAGMA synchronous = FULL");
       database.exec("PRAGMA fullfsync = ON");
     }
-    if (!found) transaction(database, () => this.#findTables() || database.exec(CREATE_TABLES));
+    if (!found) writing(database, () => this.#findTables() || database.exec(CREATE_TABLES));
     this.#writable = true;
     return database;
   }
@@ -168,7 +166,20 @@ export class Connection {
   }
 }
 
-function transaction<Result>(database: Database, work: () => Result): Result {
+// Both take their lock with `exec`. libsql never resets a prepared statement that met a lock,
+// and until it is reset the connection commits nothing and frees no lock.
+
+function reading<Result>(database: Database, work: () => Result): Result {
+  database.exec("SAVEPOINT goalpost");
+  try {
+    database.exec("PRAGMA schema_version");
+    return work();
+  } finally {
+    database.exec("RELEASE goalpost");
+  }
+}
+
+function writing<Result>(database: Database, work: () => Result): Result {
   database.exec("BEGIN IMMEDIATE");
   try {
     const result = work();

@@ -11,10 +11,6 @@ export interface Database {
   prepare(sql: string): Statement;
   exec(sql: string): unknown;
   close(): unknown;
-  /** better-sqlite3 and libsql. */
-  readonly inTransaction?: boolean;
-  /** node:sqlite. */
-  readonly isTransaction?: boolean;
 }
 
 export interface Statement {
@@ -38,11 +34,7 @@ export function sourceOf(database: string | object): Source {
   if (typeof database === "string" && database.trim() && !database.includes("\0")) return fileSource(database);
   const handle = database as Partial<Database> | null | undefined;
   // The `sqlite3` package has the same two methods, but they answer through callbacks.
-  if (
-    typeof handle?.prepare !== "function" ||
-    typeof handle.exec !== "function" ||
-    ("serialize" in handle && "parallelize" in handle)
-  ) {
+  if (typeof handle?.prepare !== "function" || typeof handle.exec !== "function" || "parallelize" in handle) {
     throw new GoalpostError(
       "invalid_argument",
       "sqliteStore takes a path, or an open node:sqlite, better-sqlite3 or libsql database.",

@@ -28,8 +28,6 @@ export function sqliteStore(database: string | object, { durability = "power" }:
     );
   }
   const db = new Connection(sourceOf(database), durability);
-  const statement = <Result>(work: () => Result): Promise<Result> => db.write(work, { atomic: true });
-  const transaction = <Result>(work: () => Result): Promise<Result> => db.write(work, { atomic: false });
 
   return {
     read: (threadId, after) => db.read(() => readPage(db, toKey(threadId), after)),
@@ -37,12 +35,12 @@ export function sqliteStore(database: string | object, { durability = "power" }:
     append(threadId, commit, { logId, after, lease }) {
       const key = toKey(threadId);
       if (after === 0 && lease === undefined) {
-        return transaction((): AppendResult => {
+        return db.write((): AppendResult => {
           const thread = db.insert(SQL.addThread, key, logId, 0);
           return thread !== undefined && db.change(SQL.addCommit, thread, ...columns(commit)) ? "ok" : "conflict";
         });
       }
-      return statement((): AppendResult => {
+      return db.write((): AppendResult => {
         if (db.change(SQL.append, key, logId, after, lease ?? null, ...columns(commit))) return "ok";
         return lease === undefined || db.get<ThreadRow>(SQL.thread, key)?.lease === lease ? "conflict" : "deposed";
       });
@@ -51,33 +49,33 @@ export function sqliteStore(database: string | object, { durability = "power" }:
     create: (threadId, logId, source) =>
       stagedCreate(source, {
         begin: () =>
-          transaction(() => {
+          db.write(() => {
             db.change(SQL.sweepDrafts, Date.now());
             return db.insert(SQL.addThread, null, logId, Date.now() + DRAFT_MS) as number;
           }),
         add: (draft, commits) =>
-          transaction(
+          db.write(
             () =>
               db.change(SQL.keepDraft, Date.now() + DRAFT_MS, draft) &&
               commits.every((commit) => db.change(SQL.addCommit, draft, ...columns(commit))),
           ),
-        publish: (draft) => statement(() => db.change(SQL.publishDraft, toKey(threadId), draft)),
-        discard: (draft) => statement(() => void db.change(SQL.discardDraft, draft)),
+        publish: (draft) => db.write(() => db.change(SQL.publishDraft, toKey(threadId), draft)),
+        discard: (draft) => db.write(() => void db.change(SQL.discardDraft, draft)),
       }),
 
-    delete: (threadId) => statement(() => void db.change(SQL.delete, toKey(threadId))),
+    delete: (threadId) => db.write(() => void db.change(SQL.delete, toKey(threadId))),
 
     acquire: (threadId, token, ms) =>
-      statement(() => db.change(SQL.acquire, token, Date.now() + ms, toKey(threadId), token, Date.now())),
+      db.write(() => db.change(SQL.acquire, token, Date.now() + ms, toKey(threadId), token, Date.now())),
 
-    renew: (threadId, token, ms) => statement(() => db.change(SQL.renew, Date.now() + ms, toKey(threadId), token)),
+    renew: (threadId, token, ms) => db.write(() => db.change(SQL.renew, Date.now() + ms, toKey(threadId), token)),
 
-    release: (threadId, token) => statement(() => void db.change(SQL.release, toKey(threadId), token)),
+    release: (threadId, token) => db.write(() => void db.change(SQL.release, toKey(threadId), token)),
 
     readSnapshot: (threadId) => db.read(() => db.get<{ data: string }>(SQL.snapshot, toKey(threadId))?.data),
 
     writeSnapshot: (threadId, logId, data) =>
-      statement(() => void db.change(SQL.putSnapshot, data, toKey(threadId), logId)),
+      db.write(() => void db.change(SQL.putSnapshot, data, toKey(threadId), logId)),
 
     async *threads(prefix) {
       type Row = { key: string; seq: Integer; at: Integer };
@@ -106,11 +104,9 @@ function readPage(db: Connection, key: string, after: number): Page | undefined 
   if (head <= after) return { logId, head, commits: [] };
 
   for (let limit: number = PAGE.commits; ; limit >>= 1) {
-    const { last, size } = db.get(SQL.measure, id, after, head, limit) as { last: Integer; size: Integer };
+    const { last, size } = db.get(SQL.measure, id, after, limit) as { last: Integer; size: Integer };
     if (size > PAGE.characters && limit > 1) continue;
     const rows = db.all<StoredCommit>(SQL.commits, id, after, Number(last));
-    // No rows: another process has just deleted the thread.
-    if (rows.length === 0) return undefined;
     return { logId, head, commits: rows.map(({ seq, data }) => ({ seq: Number(seq), data })) };
   }
 }

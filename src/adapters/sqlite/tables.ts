@@ -2,7 +2,7 @@ import { TABLES_VERSION } from "../sql/format.ts";
 
 /**
  * A thread's head is its highest commit, so an append is one INSERT. The trigger copies `due` to where an
- * index can find it. Row ids are never reused, so a reader cannot mix two lives of one thread.
+ * index can find it. Row ids are never reused, so a draft that was removed cannot be mistaken for another.
  * Commits keep their rowid: without one, SQLite gives each row over 1 KB an overflow page of its own.
  */
 export const CREATE_TABLES = `
@@ -48,7 +48,7 @@ export const SQL = {
 
   thread: `SELECT id, log_id, lease, ${HEAD} AS head FROM goalpost_threads t WHERE key = ?`,
   measure: `SELECT max(seq) AS last, sum(size) AS size
-    FROM (SELECT seq, size FROM goalpost_commits WHERE thread = ? AND seq > ? AND seq <= ? ORDER BY seq LIMIT ?)`,
+    FROM (SELECT seq, size FROM goalpost_commits WHERE thread = ? AND seq > ? ORDER BY seq LIMIT ?)`,
   commits: "SELECT seq, data FROM goalpost_commits WHERE thread = ? AND seq > ? AND seq <= ? ORDER BY seq",
 
   addThread: "INSERT OR IGNORE INTO goalpost_threads (key, log_id, lease_until) VALUES (?, ?, ?)",
