@@ -1,10 +1,12 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { memoryStore, type Store } from "goalpost";
+import { fileStore } from "goalpost/file";
 import { postgresStore } from "goalpost/postgres";
 import { sqliteStore } from "goalpost/sqlite";
 import pg from "pg";
 import { inject } from "vitest";
+import { sourceOf } from "../../src/adapters/sqlite/driver.ts";
 
 /** Somewhere to keep threads, empty at first. It is removed when the test run ends. */
 export interface Place {
@@ -38,6 +40,9 @@ export async function query(url: string, text: string, values?: unknown[]) {
   }
 }
 
+/** Opens a SQLite file with the library that the store uses: two libraries in one process miss each other's locks. */
+export const connectTo = (path: string) => sourceOf(path).open(true)!;
+
 /** The URL of a new, empty database. */
 export async function freshDatabase(options = ""): Promise<string> {
   const name = uniqueName();
@@ -55,6 +60,7 @@ const kind = (name: StoreKind["name"], newSource: () => string | Promise<string>
 
 /** The stores that outlive a process. For `describe.each(durableKinds)("$name", ({ fresh }) => …)`. */
 export const durableKinds: StoreKind[] = [
+  kind("file", tempPath, fileStore),
   kind("sqlite", () => tempPath(".db"), sqliteStore),
   ...(postgresUrl ? [kind("postgres", freshDatabase, postgresStore)] : []),
 ];

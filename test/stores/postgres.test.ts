@@ -1,0 +1,141 @@
+import { inspect } from "node:util";
+import { postgresStore } from "goalpost/postgres";
+import pg from "pg";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { commit, HOUR, LOG, range, readAll, threadIds, write } from "../../src/testing/store-contract/steps.ts";
+import { freePort } from "../support/postgres-server.ts";
+import { freshDatabase, postgresUrl, query, uniqueName } from "../support/stores.ts";
+
+function open(database, schema = uniqueName()) {
+  const store = postgresStore(database, { schema });
+  onTestFinished(() => store.close());
+  return store;
+}
+
+function hostPool(options = {}) {
+  const pool = new pg.Pool({ connectionString: postgresUrl, ...options });
+  onTestFinished(() => pool.end());
+  return pool;
+}
+
+test("no error holds the password", async () => {
+  const host = `127.0.0.1:${await freePort()}`;
+  for (const [database, code] of [
+    [`postgres://me:s3cret@${host}/db`, "storage"],
+    [`postgres://${host}/db?user=me@home&password=s3cret`, "storage"],
+    [`postgres://me:s3cret@127.0.0.1:port/db`, "invalid_argument"],
+    [`postgres://me:s3cret#x@${host}/db`, "invalid_argument"],
+    [`postgres://127.0.0.1:1/s3cret@${host}/db`, "invalid_argument"],
+    [`mysql://me:s3cret@${host}/db`, "invalid_argument"],
+    ["host=127.0.0.1 password=s3cret", "invalid_argument"],
+    [{ connectionString: `postgres://me:s3cret@${host}/db` }, "invalid_argument"],
+  ]) {
+    const error = await (async () => open(database).read("t", 0))().catch((thrown) => thrown);
+    expect(error.code).toBe(code);
+    expect(inspect(error, { depth: 9, showHidden: true })).not.toContain("s3cret");
+  }
+});
+
+test.each(["", "é".repeat(32), "a\0b"])("refuses the schema name %j", (schema) => {
+  expect(() => postgresStore("postgres://127.0.0.1/db", { schema })).toThrow(/1 to 63 bytes/);
+});
+
+describe.skipIf(!postgresUrl)("on a server", () => {
+  const schemas = (name) => query(postgresUrl!, "SELECT FROM pg_namespace WHERE nspname = $1", [name]);
+
+  test("reading creates nothing, and a schema name is only a name", async () => {
+    const schema = `A "b'; $$ \\ $1 %é ${uniqueName()}`;
+    const store = open(postgresUrl, schema);
+    expect([await store.read("t", 0), await threadIds(store)]).toEqual([undefined, []]);
+    expect(await schemas(schema)).toHaveLength(0);
+    await write(store, "t", commit(1), commit(2));
+    expect(await readAll(store, "t")).toHaveLength(2);
+    await store.delete("t");
+    expect(await schemas(schema)).toHaveLength(1);
+  });
+
+  test("an append is one round trip, and appends made together share one", async () => {
+    const pool = hostPool();
+    const store = open(pool);
+    await write(store, "t", commit(1));
+    const sent = vi.spyOn(pool, "query");
+    const trips = () => sent.mock.calls.filter(([text]) => !String(text).includes("pg_notify")).length;
+    await store.append("t", commit(2), { logId: LOG, after: 1 });
+    expect(trips()).toBe(1);
+    await Promise.all(range(50).map((n) => write(store, `t${n}`, commit(1))));
+    expect(trips()).toBe(2);
+  });
+
+  test("the host's pool may be of one client, and is left open", async () => {
+    const pool = hostPool({ max: 1 });
+    const store = open(pool);
+    store.listen!(() => {});
+    await write(store, "t", commit(1), commit(2));
+    await store.close();
+    expect((await pool.query("SELECT 1")).rowCount).toBe(1);
+    expect(pool.listenerCount("error")).toBe(0);
+  });
+
+  test("sessions that default to SERIALIZABLE still get plain answers", async () => {
+    const pool = hostPool({ options: "-c default_transaction_isolation=serializable" });
+    const schema = uniqueName();
+    const stores = range(6).map(() => open(pool, schema));
+    for (const after of [0, 1, 2]) {
+      const results = await Promise.all(
+        stores.map((store) => store.append("t", commit(after + 1), { logId: LOG, after })),
+      );
+      expect(results.toSorted()).toEqual([...Array(5).fill("conflict"), "ok"]);
+    }
+  });
+
+  test("a role that may only use the tables needs no more", async () => {
+    const [schema, role] = [uniqueName(), uniqueName()];
+    await write(open(postgresUrl, schema), "t", commit(1));
+    await query(
+      postgresUrl!,
+      `CREATE ROLE ${role} LOGIN; GRANT USAGE ON SCHEMA ${schema} TO ${role};
+       GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA ${schema} TO ${role}`,
+    );
+    const store = open(postgresUrl!.replace("goalpost@", `${role}@`), schema);
+    await write(store, "u", commit(1), commit(2));
+    await store.delete("t");
+    expect(await threadIds(store)).toEqual(["u"]);
+  });
+
+  test("a database that could not hold every string is refused", async () => {
+    const store = open(await freshDatabase("TEMPLATE template0 ENCODING LATIN1"));
+    await expect(write(store, "t", commit(1))).rejects.toThrow(/encoding is LATIN1/);
+  });
+
+  test("a lease expires by the server's clock", async () => {
+    const store = open(postgresUrl);
+    await write(store, "t", commit(1));
+    await store.acquire("t", "a", HOUR);
+    const clock = vi.spyOn(Date, "now").mockReturnValue(Date.now() + 2 * HOUR);
+    onTestFinished(() => clock.mockRestore());
+    expect(await store.acquire("t", "b", HOUR)).toBe(false);
+  });
+
+  test("another store's commits are hinted at, also after every connection was cut", async () => {
+    const schema = uniqueName();
+    const url = `${postgresUrl}?application_name=${schema}`;
+    const [writer, follower] = [open(url, schema), open(url, schema)];
+    const heard = new Set();
+    follower.listen!((threadId) => heard.add(threadId));
+    async function hinted(id) {
+      await vi.waitFor(
+        async () => {
+          const after = (await writer.read(id, 0))?.head ?? 0;
+          await writer.append(id, commit(after + 1), { logId: LOG, after });
+          expect(heard).toContain(id);
+        },
+        { timeout: 10_000 },
+      );
+    }
+    await hinted("a\0\ud800");
+    const cut = "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = $1";
+    await query(postgresUrl!, cut, [schema]);
+    expect(await threadIds(follower)).toEqual(["a\0\ud800"]);
+    await hinted("after");
+  });
+});
