@@ -100,8 +100,18 @@ async function stream(model: LanguageModel, request: Request, settings: object, 
   const reply: Streamed = { text: "", content: [], calls: [], cutOff: false };
   let ending: string | undefined = BROKE_OFF;
   try {
-    // The SDK would print each error; here they arrive as parts of the stream.
-    const result = streamText({ ...settings, model, system, messages, tools, abortSignal: signal, onError() {} });
+    const result = streamText({
+      ...settings,
+      model,
+      system,
+      tools,
+      abortSignal: signal,
+      // The SDK parses `messages` against a schema, which for a long history costs more than all the rest of a call.
+      messages: messages.slice(-1),
+      prepareStep: () => ({ messages }),
+      // By default it prints each error. They arrive below, as parts of the stream.
+      onError() {},
+    });
     for await (const part of result.fullStream) {
       if (part.type === "text-delta" && part.text) {
         reply.text += part.text;
@@ -130,14 +140,15 @@ async function stream(model: LanguageModel, request: Request, settings: object, 
 
 const BROKE_OFF = "the stream broke off before the reply was finished";
 
-/** The SDK gives a stream that just stops the reason "other", with none from the provider. */
+/** Only the endings known to be the model's own pass: SDK 6 calls a stream that just stops "other", and 7 "interrupted". */
 function badEnding(reason: string, raw: string | undefined): string | undefined {
   if (raw === "model_context_window_exceeded") return "the reply filled the context window";
-  if (reason === "content-filter") return `the provider refused or filtered the reply (${raw})`;
-  if (reason === "error") return `the provider ended the reply with an error (${raw})`;
-  if (reason !== "other") return undefined;
+  if (reason === "stop" || reason === "tool-calls" || reason === "length") return undefined;
+  if (reason === "content-filter") return `the provider refused or filtered the reply (${raw ?? reason})`;
   if (raw === undefined) return BROKE_OFF;
-  return /error|abort|cancel|fail|insufficient/i.test(raw) ? `the provider gave up on the reply (${raw})` : undefined;
+  // Some OpenAI-compatible servers have words of their own for "stop".
+  if (reason === "other" && /^(eos(_token)?|end(_turn)?|stop(_sequence)?|tool_use)$/i.test(raw)) return undefined;
+  return `the provider ended the reply early (${raw})`;
 }
 
 /** A request that is one question, with no tools. */

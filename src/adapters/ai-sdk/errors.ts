@@ -1,4 +1,4 @@
-import { AISDKError, APICallError, RetryError } from "ai";
+import { APICallError, DownloadError, RetryError, UnsupportedFunctionalityError } from "ai";
 import { errorText } from "../../events/error.ts";
 
 /** Providers share no code for a request that overflows the window, so it is known by its wording. */
@@ -39,7 +39,10 @@ export class ModelError extends Error {
     // Rate limits speak of tokens too, and shortening the history would not lift them.
     this.tooLong = status === 413 || (status !== 429 && TOO_LONG.test(said));
     this.window = Number(STATED_WINDOW.exec(said)?.[1]?.replaceAll(",", "")) || undefined;
-    this.rejected = response ? [400, 404, 415, 422].includes(status ?? 0) : AISDKError.isInstance(last);
+    this.rejected =
+      [400, 404, 415, 422].includes(status ?? 0) ||
+      DownloadError.isInstance(last) ||
+      UnsupportedFunctionalityError.isInstance(last);
   }
 }
 
