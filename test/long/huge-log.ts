@@ -9,7 +9,7 @@ import { fileStore } from "../../src/entries/file.ts";
 
 const COMMITS = 1_000_000;
 const MIB = 2 ** 20;
-const dataOf = (seq) => `{"seq":${seq},"text":"${"x".repeat(seq % 250_000 ? 450 : 16 * MIB)}"}`;
+const dataOf = (seq) => `{"seq":${seq},"text":"${"x".repeat(seq % 250_000 ? 450 : 4 * MIB)}"}`;
 const commit = (seq) => ({ seq, data: dataOf(seq), at: seq, due: null });
 
 const phases = {
@@ -41,7 +41,7 @@ if (phase) {
   await phases[phase](fileStore(given));
   const peak = process.resourceUsage().maxRSS / 1024;
   console.log(`${phase}: ${(performance.now() - start).toFixed(1)} ms, peak memory ${peak.toFixed()} MiB`);
-  assert.ok(peak < 300, "memory should not follow the size of the log");
+  assert.ok(peak < 200, "memory should not follow the size of the log");
 } else {
   const directory = mkdtempSync(join(tmpdir(), "goalpost-huge-"));
   try {

@@ -45,7 +45,7 @@ export function touch(path: string): void {
   fs.closeSync(fs.openSync(path, "w", FILE_MODE));
 }
 
-/** Never finishes a short write, because another process may have appended since. */
+/** Does not go on after a short write, because another process may have appended since. */
 export function writeOnce(fd: number, bytes: Buffer): void {
   const written = fs.writeSync(fd, bytes);
   if (written === bytes.length) return;

@@ -54,11 +54,13 @@ export function encodeLine(fields: Fields, data?: string): { bytes: Buffer; line
   if (data !== undefined && (data === "" || data.includes("\n"))) {
     throw new GoalpostError("invalid_argument", "A commit's data must be one line of JSON.");
   }
-  const body = `{"format":${FORMAT},${JSON.stringify(fields).slice(1, -1)}${data ? DATA + data : ""}`;
-  const size = Buffer.byteLength(body);
+  const front = `{"format":${FORMAT},${JSON.stringify(fields).slice(1, -1)}${data ? DATA : ""}`;
+  const size = Buffer.byteLength(front) + Buffer.byteLength(data ?? "");
   const label = `,"id":"${uniqueId()}","size":${size}`;
   const bytes = Buffer.allocUnsafe(size + label.length + CRC_BYTES);
-  const checked = bytes.write(body + label);
+  // Piece by piece, since joining them would copy a large commit once more.
+  let checked = 0;
+  for (const piece of [front, data ?? "", label]) checked += bytes.write(piece, checked);
   const check = `,"crc":"${crc32(bytes.subarray(0, checked)).toString(16).padStart(8, "0")}"}\n`;
   bytes.write(check, checked, "latin1");
   return { bytes, line: { fields, start: fields.offset, end: fields.offset + bytes.length, trailer: label + check } };
