@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 
 /** The project's own test command. */
-export const TEST_COMMAND = [process.execPath, "--test", "--test-reporter=spec"];
+export const TEST_COMMAND = ["node", "--test", "--test-reporter=spec"];
 
 const FILES = {
   "package.json": `{ "name": "duration", "private": true, "type": "module" }\n`,
