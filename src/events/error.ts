@@ -27,6 +27,13 @@ export class GoalpostError extends Error {
   }
 }
 
+/** From a store: a commit may be readable and yet not on disk, so finding it in the log proves nothing. */
+export class SyncError extends GoalpostError {
+  constructor(cause: unknown) {
+    super("storage", `Could not sync the log to disk: ${errorText(cause)}`, { cause });
+  }
+}
+
 /** The text of anything thrown. Never empty, and never throws itself. */
 export function errorText(error: unknown): string {
   try {

@@ -113,11 +113,12 @@ const fields = {
   "restate.aborted": { restateId: id, cause: abortCause },
   "restate.dropped": { goalId: id },
 
-  /** With no `prompt`, it takes the oldest queued message. */
+  /** An `opening` turn's prompt is its goal's request. Any other with no `prompt` takes the oldest queued message. */
   "turn.started": {
     turnId: id,
     kind: turnKind,
     prompt: v.optional(text),
+    opening: flag,
     goalId: v.optional(id),
     planId: v.optional(id),
     taskId: v.optional(id),

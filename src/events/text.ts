@@ -54,3 +54,10 @@ export function hash(text: string, seed = 0x811c9dc5): number {
   for (let index = 0; index < text.length; index++) value = Math.imul(value ^ text.charCodeAt(index), 0x01000193);
   return value;
 }
+
+const TIMING = /\b(?:\d{1,9}(?:\.\d{1,9})? ?(?:[mµun]?s|seconds?)|duration_ms:? [\d.]{1,20}|\d\d:\d\d:\d\d)\b/g;
+
+/** Like `hash`, but blind to durations and times of day, which differ between two runs of the same failing test. */
+export function digest(text: string, seed?: number): number {
+  return hash(text.replace(TIMING, ""), seed);
+}

@@ -1,4 +1,4 @@
-import { hash } from "../events/text.ts";
+import { digest, hash } from "../events/text.ts";
 import type { GoalStage, Stop } from "../events/values.ts";
 import { liveGoal, openTurn } from "./queries.ts";
 import { kept, plain, type Reducers, unspent } from "./reducer.ts";
@@ -9,7 +9,7 @@ const FINGERPRINTS = 5;
 
 /** Stands for the turn that awaits a verdict, together with that verdict's reason. */
 export function fingerprint(goal: Goal, reason: string): number | undefined {
-  return goal.trace === undefined ? undefined : hash(reason, goal.trace);
+  return goal.trace === undefined ? undefined : digest(reason, goal.trace);
 }
 
 /** Runs `change` on the goal, and marks it as updated. */

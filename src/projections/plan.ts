@@ -1,7 +1,7 @@
 import type { EventOf } from "../events/schemas.ts";
 import { clip, MAX } from "../events/text.ts";
 import type { PlanStatus, Stop, TaskStatus } from "../events/values.ts";
-import { addTask, createBoard, moveTask, setCue, taskAt } from "./board.ts";
+import { addTask, createBoard, cueAt, moveTask, setCue, taskAt } from "./board.ts";
 import { openTurn } from "./queries.ts";
 import { kept, plain, type Reducers, unspent } from "./reducer.ts";
 import type { Plan, State } from "./state.ts";
@@ -109,9 +109,10 @@ export const planReducers: Reducers = {
   "task.cancelled": taskMoved,
   "task.requeued"(state, event) {
     const board = state.plan?.board;
-    if (board && event.trigger === "retry" && event.order < board.size) {
-      setCue(board, event.order, { kind: "retry", reason: taskAt(board, event.order).error ?? "" });
-    }
+    const { order, trigger } = event;
+    if (!board || order >= board.size) return;
+    if (trigger === "retry") setCue(board, order, { kind: "retry", reason: taskAt(board, order).error ?? "" });
+    else if (cueAt(board, order)?.kind === "reminder") setCue(board, order, { kind: "resumed" });
     taskMoved(state, event);
   },
 

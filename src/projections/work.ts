@@ -1,5 +1,5 @@
 import { wordsOf } from "../events/command.ts";
-import { clip, hash, oneLine } from "../events/text.ts";
+import { clip, digest, hash, oneLine } from "../events/text.ts";
 import { defined } from "../events/values.ts";
 import { cueAt } from "./board.ts";
 import { accountOf, openTurn, payerOf, subjectOf } from "./queries.ts";
@@ -91,7 +91,7 @@ export const workReducers: Reducers = {
     const ending = fault === "unknown" ? "outcome unknown" : ok ? "ok" : "failed";
     turn.open = open.filter((each) => each !== call);
     turn.calls = [...plain(turn.calls).slice(1 - CALLS_KEPT), `${call.name} ${oneLine(call.input, 160)}: ${ending}`];
-    turn.trace = (turn.trace + hash(output, call.digest)) | 0;
+    turn.trace = (turn.trace + digest(output, call.digest)) | 0;
     if (fault !== "unknown") turn.heardAt = at;
   },
   "usage.spent"(state, { workId, account, usage, at }) {
@@ -150,7 +150,7 @@ export const workReducers: Reducers = {
 
 /** Opens a turn. It runs first, as it notes the cue that the other reducers then clear. */
 export const turnOpener: Reducers = {
-  "turn.started"(state, { turnId, kind, prompt, goalId, planId, order, seq, at }) {
+  "turn.started"(state, { turnId, kind, prompt, opening, goalId, planId, order, seq, at }) {
     const turn: OpenTurn = {
       id: turnId,
       kind,
@@ -158,7 +158,8 @@ export const turnOpener: Reducers = {
       goalId,
       planId,
       order,
-      prompt,
+      prompt: opening ? state.goal?.request : prompt,
+      opening,
       open: [],
       callCount: 0,
       calls: [],
@@ -166,8 +167,7 @@ export const turnOpener: Reducers = {
       startedAt: at,
       heardAt: at,
     };
-    if (prompt === undefined) [turn.message, ...state.inbox] = plain(state.inbox);
-    else if (goalId !== undefined && state.goal?.cue?.kind === "start") turn.opening = true;
+    if (turn.prompt === undefined) [turn.message, ...state.inbox] = plain(state.inbox);
     else if (order !== undefined && state.plan && cueAt(state.plan.board, order)?.kind === "reminder") {
       turn.reminded = true;
     }

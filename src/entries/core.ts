@@ -1,0 +1,16 @@
+export { type Commit, decodeCommit, encodeCommit, eventProblem, FORMAT_VERSION } from "../events/codec.ts";
+export { type Command, commandSchema } from "../events/command.ts";
+export { type EventOf, type EventType, eventSchemas, type LoggedEvent } from "../events/schemas.ts";
+export { GOAL_STAGES, type GoalStage, PLAN_STATUSES, TASK_STATUSES } from "../events/values.ts";
+export { type Edge, edges } from "../machines/chart.ts";
+export { type AnyCommand, type Decision, decide, type EngineCommand, type Input } from "../machines/decide.ts";
+export { type GoalTrigger, goalMachine } from "../machines/goal-machine.ts";
+export { dueAt, next, type Work } from "../machines/next.ts";
+export { type PlanTrigger, planMachine } from "../machines/plan-machine.ts";
+export { DEFAULT_LIMITS, type Settings } from "../machines/settings.ts";
+export type { Env } from "../machines/step.ts";
+export { type TaskTrigger, taskMachine } from "../machines/task-machine.ts";
+export { graft, replay } from "../projections/branch.ts";
+export { evolve } from "../projections/evolve.ts";
+export { initialState, type State } from "../projections/state.ts";
+export { type ThreadState, threadState } from "../projections/thread-state.ts";

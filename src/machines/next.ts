@@ -1,0 +1,62 @@
+import type { TaskRecord } from "../events/values.ts";
+import { firstReady, taskAt } from "../projections/board.ts";
+import { hasQuestion, isBusy, isOpen } from "../projections/queries.ts";
+import type { Goal, Plan, State } from "../projections/state.ts";
+import { budgetStop } from "./allowance.ts";
+
+export type Work =
+  | { kind: "restate" | "message" }
+  | { kind: "task"; plan: Plan; task: TaskRecord }
+  | { kind: "check"; subject: "goal" | "plan"; subjectId: string }
+  | { kind: "goal"; goal: Goal; wokenBy?: "time" | "signal" };
+
+/** The work that should start now, if any. It is the only scheduler: a live thread and a resumed one both ask it. */
+export function next(state: State, now: number): Work | undefined {
+  const { restating, check, inbox, turns, plan, goal } = state;
+  if (restating && !restating.running && !hasQuestion(state, restating.id)) return { kind: "restate" };
+  if (check) return undefined;
+  if (inbox.length > 0) return turns.length === 0 && !restating?.running ? { kind: "message" } : undefined;
+  if (plan && isOpen(plan)) return planWork(state, plan);
+  return goal?.stage === "active" && turns.length === 0 ? goalWork(state, goal, now) : undefined;
+}
+
+function planWork({ turns }: State, plan: Plan): Work | undefined {
+  if (plan.status === "checking") {
+    return turns.length === 0 ? { kind: "check", subject: "plan", subjectId: plan.id } : undefined;
+  }
+  if (plan.status !== "running" || budgetStop(plan)) return undefined;
+  if (turns.length >= (plan.terms?.limits.concurrency ?? 1) || turns.some(({ kind }) => kind !== "task")) {
+    return undefined;
+  }
+  const { board } = plan;
+  if (board.doing.length > turns.length) {
+    const attended = new Set(turns.map(({ order }) => order));
+    return { kind: "task", plan, task: taskAt(board, board.doing.find((order) => !attended.has(order)) as number) };
+  }
+  const task = board.counts.failed === 0 ? firstReady(board) : undefined;
+  return task && { kind: "task", plan, task };
+}
+
+function goalWork(state: State, goal: Goal, now: number): Work | undefined {
+  if (owesCheck(goal)) return { kind: "check", subject: "goal", subjectId: goal.id };
+  if (hasQuestion(state, goal.id)) return undefined;
+  const { waiting } = goal;
+  if (!waiting) return goal.pursuit === "drive" || goal.cue ? { kind: "goal", goal } : undefined;
+  if (goal.signals.some(({ name }) => name === waiting.signal)) return { kind: "goal", goal, wokenBy: "signal" };
+  return waiting.until !== undefined && waiting.until <= now ? { kind: "goal", goal, wokenBy: "time" } : undefined;
+}
+
+/** A broken turn is taken up again before its work is judged. */
+export function owesCheck(goal: Goal): boolean {
+  return goal.unchecked && goal.cue?.kind !== "broken";
+}
+
+/**
+ * When the thread next needs a runner: at the end of a wait, or null when only input can wake it.
+ * Work that is owed now gives 0, which stays the same from commit to commit and suits every clock.
+ */
+export function dueAt(state: State, now: number): number | null {
+  if (isBusy(state) || next(state, now)) return 0;
+  const until = state.goal?.waiting?.until;
+  return until !== undefined && next(state, until) ? until : null;
+}

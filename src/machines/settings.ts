@@ -1,0 +1,29 @@
+import type { Limits, Pursuit, Terms } from "../events/values.ts";
+
+export const DEFAULT_LIMITS: Readonly<Limits> = Object.freeze({
+  goalTurns: 50,
+  stalledTurns: 3,
+  toolCallsPerTurn: 500,
+  turnMs: 3_600_000,
+  checkMs: 600_000,
+  planRepairs: 2,
+  concurrency: 1,
+  leaseMs: 10_000,
+});
+
+export type BuiltIns = Partial<Record<"todo" | "goal" | "ask" | "wait", false>>;
+
+/** What the rules need to know of the engine that asks. */
+export interface Settings {
+  /** For new goals and plan runs, which record them, and for turns that belong to neither. */
+  limits: Limits;
+  hasChecker: boolean;
+  hasRestater: boolean;
+  pursuit?: Pursuit;
+  startInPlanMode?: boolean;
+  builtIns?: BuiltIns;
+}
+
+export function termsOf({ limits, hasChecker }: Settings): Terms {
+  return { limits, checked: hasChecker };
+}

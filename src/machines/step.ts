@@ -1,0 +1,57 @@
+import type { EventType, FieldsOf, LoggedEvent } from "../events/schemas.ts";
+import { graft } from "../projections/branch.ts";
+import { evolveAll } from "../projections/evolve.ts";
+import type { State } from "../projections/state.ts";
+import type { Settings } from "./settings.ts";
+
+/** All that `decide` takes from outside, so that the same inputs always give the same events. */
+export interface Env {
+  /** Epoch milliseconds. */
+  now: number;
+  /** The commit's id. The ids of new plans, goals, turns and calls are made from it. */
+  id: string;
+  settings: Settings;
+  /** For a rewind: the state to go back to. */
+  target?: State;
+}
+
+/** One commit in the making. Rules `emit` events, and read the `state` that those events lead to. */
+export class Step {
+  readonly env: Env;
+  readonly events: LoggedEvent[] = [];
+  readonly #base: number;
+  #state: State;
+  #ids = 0;
+
+  constructor(state: State, env: Env) {
+    this.env = env;
+    this.#state = state;
+    this.#base = state.seq;
+  }
+
+  /** Events are folded only when this is read, so several in a row share one draft. */
+  get state(): State {
+    const folded = this.#state.seq - this.#base;
+    if (folded < this.events.length) this.#state = evolveAll(this.#state, this.events.slice(folded));
+    return this.#state;
+  }
+
+  emit<Type extends EventType>(type: Type, fields: FieldsOf<Type>): void {
+    const event: Record<string, unknown> = { type, seq: this.#base + this.events.length + 1, at: this.env.now };
+    for (const key in fields) if (fields[key] !== undefined) event[key] = fields[key];
+    this.events.push(event as LoggedEvent);
+  }
+
+  newId(kind: string): string {
+    return this.#ids++ === 0 ? `${kind}_${this.env.id}` : `${kind}_${this.env.id}_${this.#ids}`;
+  }
+
+  moveTo(target: State): void {
+    this.#state = graft(target, this.state);
+  }
+}
+
+/** Events record a flag as `true` or not at all. */
+export function flag(value: unknown): true | undefined {
+  return value ? true : undefined;
+}

@@ -1,0 +1,79 @@
+import { oneLine } from "../../events/text.ts";
+import { isOpen, liveGoal } from "../../projections/queries.ts";
+import type { Goal, OpenTurn, State } from "../../projections/state.ts";
+import { born, checkObjective, completeGoal, openItems } from "../goal-rules.ts";
+import { goalMove } from "../moves.ts";
+import { refuse } from "../refusal.ts";
+import { termsOf } from "../settings.ts";
+import type { Step } from "../step.ts";
+import { readChoice, readInput, readText } from "./reading.ts";
+import { type BuiltInTool, object, string } from "./tool.ts";
+
+const ACTIONS = ["set", "progress", "complete"] as const;
+const NAMED = 50;
+
+export const goalTool: BuiltInTool = {
+  name: "goal",
+  description:
+    'The session goal. "progress" notes where it stands. "complete" claims that it is achieved: do so only when tool results show it. "set" rewords a draft goal, or sets one when there is none.',
+  inputSchema: object(
+    { action: { type: "string", enum: ACTIONS }, text: string("The objective, the note, or why it is achieved.") },
+    ["action"],
+  ),
+  offered: () => true,
+
+  run({ step, state, turn, input }) {
+    const fields = readInput(input, `{"action": "${ACTIONS.join('" | "')}", "text": "…"}`);
+    const action = readChoice(fields.action, "action", ACTIONS);
+    const text = readText(fields.text, "text");
+    if (action === "complete") return claim(step, state, turn, text);
+    if (text === undefined) refuse("invalid", `"${action}" needs a text.`);
+    if (action === "set") return set(step, state, text);
+    step.emit("goal.noted", { goalId: theGoal(state).id, progress: text });
+    return "Noted.";
+  },
+};
+
+function theGoal(state: State): Goal {
+  return liveGoal(state) ?? refuse("no_goal", "There is no live goal.");
+}
+
+function set(step: Step, state: State, objective: string): string {
+  const goal = liveGoal(state);
+  checkObjective(objective);
+  if (goal?.stage === "planning" || (goal?.stage === "active" && goal.origin === "agent")) {
+    step.emit("goal.reworded", { goalId: goal.id, objective });
+    return "The goal is reworded.";
+  }
+  if (goal || state.restating) refuse("wrong_status", "Only the user can change or replace this goal.");
+  if (isOpen(state.plan)) refuse("wrong_status", "No goal can be set while a plan is open.");
+  const terms = termsOf(step.env.settings);
+  step.emit("goal.set", {
+    ...born(step.newId("goal"), "active", "agent"),
+    objective,
+    pursuit: "steer",
+    origin: "agent",
+    terms,
+  });
+  return "The goal is set.";
+}
+
+function claim(step: Step, state: State, turn: OpenTurn, reason: string | undefined): string {
+  const goal = theGoal(state);
+  const open = openItems(state, goal);
+  if (open.length > 0) {
+    const names = open.slice(0, NAMED).map((title) => `- ${oneLine(title)}\n`);
+    const more = open.length > NAMED ? `… and ${open.length - NAMED} more\n` : "";
+    refuse("wrong_status", `The goal is not complete while these are open:\n${names.join("")}${more}`);
+  }
+  if (isOpen(state.plan)) refuse("wrong_status", "The goal cannot be completed while a plan is open.");
+  if (goal.stage !== "active") refuse("wrong_status", "The goal is paused. Only the user can resume or complete it.");
+  if (turn.goalId !== goal.id && goal.origin !== "agent") {
+    refuse("wrong_status", "This turn was not taken toward the current goal.");
+  }
+
+  const move = goalMove(goal, { type: "claim", checked: goal.terms.checked }, "agent");
+  if (move) completeGoal(step, goal, move, reason ?? "The agent reported it done.");
+  else step.emit("goal.claimed", { goalId: goal.id });
+  return move ? "The goal is completed." : "Claim recorded. The checker decides once your turn ends.";
+}

@@ -1,0 +1,120 @@
+import { MAX } from "../../events/text.ts";
+import { defined, type TaskRecord } from "../../events/values.ts";
+import type { Plan } from "../../projections/state.ts";
+import { planMarkdown } from "../../projections/views.ts";
+import { checkObjective } from "../goal-rules.ts";
+import { planMove } from "../moves.ts";
+import { aboutProposal } from "../plan-rules.ts";
+import { refuse } from "../refusal.ts";
+import { quote, readInput, readItems, readName, readText, readTexts, refuseDuplicates } from "./reading.ts";
+import { type BuiltInTool, object, string, strings } from "./tool.ts";
+
+const SHAPE =
+  '{"goal": "…", "tasks": [{"title": "…", "description"?, "id"?, "dependsOn"?}], "rules"?, "files"?, "check"?}';
+
+export const planTool: BuiltInTool = {
+  name: "plan",
+  description:
+    "Propose a plan for the user to approve. Each call replaces the last proposal whole. Nothing runs until the user approves.",
+  inputSchema: object(
+    {
+      goal: string("What will be true when the plan is done."),
+      tasks: {
+        type: "array",
+        description: "The steps, in order. Each gets a turn of its own.",
+        items: object(
+          {
+            id: string("Default: its position, from 1."),
+            title: string("One line."),
+            description: string("What to do, in enough detail to do it."),
+            dependsOn: strings("Ids of the tasks that it needs. Left out, it follows the task before it."),
+          },
+          ["title"],
+        ),
+      },
+      rules: strings("Constraints that hold for every task."),
+      files: strings("Files that the plan expects to change."),
+      check: string("How to tell that the goal is met, in words."),
+    },
+    ["goal", "tasks"],
+  ),
+  offered: (state, turn) => turn.kind === "plan" && turn.planId !== undefined && turn.planId === state.plan?.id,
+  onlyWhen: "a plan can be proposed only in plan mode, which the user starts with /plan.",
+
+  run({ step, state, input }) {
+    const plan = state.plan as Plan;
+    const move =
+      planMove(plan, { type: "propose" }, "agent") ??
+      refuse("wrong_status", `The user has decided: the plan is ${plan.status}. End your turn.`);
+    const fields = readInput(input, SHAPE, "tasks");
+    const proposal = defined({
+      goal: readText(fields.goal, "goal") ?? refuse("invalid", `The plan has no goal. Send ${SHAPE}.`),
+      tasks: readTasks(fields.tasks),
+      rules: readTexts(fields.rules, "rules"),
+      files: readTexts(fields.files, "files"),
+      check: readText(fields.check, "check"),
+    });
+    checkObjective(proposal.goal);
+    const version = plan.versionFloor + 1;
+    step.emit("plan.proposed", { ...aboutProposal(move, version), markdown: planMarkdown(proposal), proposal });
+    return `Proposed version ${version}. The user sees it, and decides. End your turn, and start no task.`;
+  },
+};
+
+function readTasks(value: unknown): TaskRecord[] {
+  const items = readItems(value, "tasks", SHAPE);
+  if (items.length === 0) refuse("invalid", `The plan is empty: it needs at least one task. Send ${SHAPE}.`);
+  if (items.length > MAX.tasks) refuse("too_large", "The plan has more than the limit of 10,000 tasks.");
+
+  const given = items.map((item, order) => readName(item.id, `tasks[${order}].id`));
+  const taken = refuseDuplicates(given);
+  const ids = given.map((id, order) => {
+    let free = String(order + 1);
+    while (id === undefined && taken.has(free)) free += "b";
+    return id ?? free;
+  });
+
+  const tasks = items.map((item, order): TaskRecord => {
+    const needs = item.dependsOn ?? item.depends_on ?? ids.slice(Math.max(0, order - 1), order);
+    return {
+      id: ids[order] as string,
+      title: item.title ?? refuse("invalid", `tasks[${order}] has no title. Send ${SHAPE}.`),
+      description: readText(item.description, `tasks[${order}].description`) ?? "",
+      status: "todo",
+      order,
+      dependsOn: [...new Set(readTexts(needs, `tasks[${order}].dependsOn`))],
+    };
+  });
+  checkGraph(tasks);
+  return tasks;
+}
+
+/** Every dependency exists, and every task can be reached. */
+function checkGraph(tasks: readonly TaskRecord[]): void {
+  const nodes = new Map(tasks.map(({ id, dependsOn }) => [id, { unmet: dependsOn.length, unlocks: [] as string[] }]));
+  const list = (ids: string[]): string => ids.slice(0, 20).map(quote).join(", ") + (ids.length > 20 ? ", …" : "");
+  for (const { id, dependsOn } of tasks) {
+    for (const needed of dependsOn) {
+      const node =
+        nodes.get(needed) ??
+        refuse(
+          "invalid",
+          `Task ${quote(id)} depends on the unknown id ${quote(needed)}. The ids are ${list([...nodes.keys()])}.`,
+        );
+      node.unlocks.push(id);
+    }
+  }
+  const ready = [...nodes.values()].filter(({ unmet }) => unmet === 0);
+  for (const { unlocks } of ready) {
+    for (const id of unlocks) {
+      const node = nodes.get(id);
+      if (node && --node.unmet === 0) ready.push(node);
+    }
+  }
+  if (ready.length === tasks.length) return;
+  const stuck = list([...nodes].filter(([, { unmet }]) => unmet > 0).map(([id]) => id));
+  refuse(
+    "invalid",
+    `A cycle in dependsOn holds up ${stuck}. A task with no dependsOn follows the one before it; [] frees it.`,
+  );
+}

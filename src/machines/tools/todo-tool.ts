@@ -1,0 +1,143 @@
+import type { FieldsOf } from "../../events/schemas.ts";
+import { MAX, oneLine } from "../../events/text.ts";
+import { TASK_STATUSES, type TaskStatus } from "../../events/values.ts";
+import { isUnfinished } from "../../projections/queries.ts";
+import type { Ledger, State, Todo } from "../../projections/state.ts";
+import { positions, todoNumber } from "../../projections/todos.ts";
+import { refuse } from "../refusal.ts";
+import { quote, readChoice, readInput, readItems, readName, readTexts, refuseDuplicates } from "./reading.ts";
+import { type BuiltInTool, object, string, strings } from "./tool.ts";
+
+const SHAPE = `{"todos": [{"id"?, "title"?, "status"?}], "remove"?: ["id"]}, with a status of ${TASK_STATUSES.join(", ")}`;
+const OPEN_SHOWN = 50;
+
+type Change = FieldsOf<"todos.changed">["changes"][number];
+
+interface Item {
+  id?: string;
+  title?: string;
+  status?: TaskStatus;
+}
+
+export const todoTool: BuiltInTool = {
+  name: "todo",
+  description:
+    "Keep your own to-do list. Send only what changes: an item is matched by id, else by title, else added. Items that you leave out stay.",
+  inputSchema: object({
+    todos: {
+      type: "array",
+      items: object({
+        id: string("Of an existing item."),
+        title: string("One line."),
+        status: { type: "string", enum: TASK_STATUSES },
+      }),
+    },
+    remove: strings("Ids of items to remove."),
+  }),
+  offered: () => true,
+
+  run({ step, state, input }) {
+    const fields = readInput(input, SHAPE, "todos");
+    if (Object.keys(fields).length > 0 && !("todos" in fields || "remove" in fields)) {
+      refuse("invalid", `The input has neither "todos" nor "remove". Send ${SHAPE}.`);
+    }
+    const changes = changesFor(state, readTodos(fields.todos));
+    const removed = removals(state, readTexts(fields.remove, "remove"));
+    if (state.todos.length + changes.filter(({ from }) => from === null).length - removed.length > MAX.todos) {
+      refuse("too_large", "The list would pass the limit of 10,000 to-dos.");
+    }
+    if (changes.length + removed.length > 0) step.emit("todos.changed", { changes, removed, by: "agent" });
+    return [
+      ...changes.map(
+        ({ id, title, from, to }) => `${from ? "Updated" : "Added"} ${todoText({ id, title, status: to })}`,
+      ),
+      ...removed.map((id) => `Removed [${oneLine(id)}]`),
+      openTodos(step.state.todos) ?? "No to-do is open.",
+    ].join("\n");
+  },
+};
+
+function todoText({ id, title, status }: Todo): string {
+  return `[${oneLine(id, MAX.name)}] ${oneLine(title)} (${status})`;
+}
+
+/** The first 50 open items, with their ids. */
+export function openTodos(todos: readonly Todo[]): string | undefined {
+  const lines: string[] = [];
+  let open = 0;
+  for (const todo of todos) if (isUnfinished(todo) && open++ < OPEN_SHOWN) lines.push(`- ${todoText(todo)}`);
+  if (open > OPEN_SHOWN) lines.push(`… and ${open - OPEN_SHOWN} more`);
+  return open > 0 ? `Open (${open} of ${todos.length}):\n${lines.join("\n")}` : undefined;
+}
+
+function readTodos(value: unknown): Item[] {
+  const items = readItems(value, "todos", SHAPE);
+  if (items.length > MAX.todos) refuse("too_large", "The call has more than the limit of 10,000 to-dos.");
+  return items.map(({ id, title, status }, index) => ({
+    id: readName(id, `todos[${index}].id`),
+    title,
+    status: (status ?? "") === "" ? undefined : readChoice(status, `todos[${index}].status`, TASK_STATUSES),
+  }));
+}
+
+function changesFor({ todos, ledger }: State, items: Item[]): Change[] {
+  const named = refuseDuplicates(items.map(({ id }) => id));
+  const [byId, byTitle] = [positions(todos, "id", items.length), positions(todos, "title", items.length)];
+  const issue = idIssuer(ledger, named);
+  const changes = new Map<string, Change>();
+  const added = new Map<string, Todo>();
+
+  for (const [index, { id, title, status }] of items.entries()) {
+    const namesake = title === undefined ? undefined : todos[byTitle(title)];
+    // Two items that one call gives different ids are two items, even under one title.
+    const sameTitle = id === undefined ? (namesake ?? added.get(title ?? "")) : unless(namesake, named);
+    const known = (id === undefined ? undefined : todos[byId(id)]) ?? sameTitle;
+    if (known) {
+      const change = changes.get(known.id) ?? {
+        id: known.id,
+        title: known.title,
+        from: known.status,
+        to: known.status,
+      };
+      const [newTitle, to] = [title ?? change.title, status ?? change.to];
+      if (newTitle !== change.title || to !== change.to) changes.set(known.id, { ...change, title: newTitle, to });
+    } else if (title === undefined) {
+      const which = id === undefined ? "has neither id nor title" : `has the unknown id ${quote(id)}, and no title`;
+      refuse("invalid", `todos[${index}] ${which}. ${openTodos(todos) ?? "No to-do is open."}\n`);
+    } else {
+      const todo = { id: issue(id), title, status: status ?? "todo" };
+      added.set(title, todo);
+      changes.set(todo.id, { id: todo.id, title, from: null, to: todo.status });
+    }
+  }
+  return [...changes.values()];
+}
+
+function unless(todo: Todo | undefined, ids: Set<string>): Todo | undefined {
+  return todo && !ids.has(todo.id) ? todo : undefined;
+}
+
+/** Keeps the model's own id when the thread has never used it, and otherwise issues the next number. */
+function idIssuer({ nextTodo, todoNames }: Ledger, named: Set<string>): (wanted: string | undefined) => string {
+  let number = nextTodo;
+  let usedNames: Set<string> | undefined;
+  const isUsed = (id: string): boolean => {
+    usedNames ??= new Set(todoNames);
+    return usedNames.has(id) || (todoNumber(id) ?? nextTodo) < nextTodo;
+  };
+  return (wanted) => {
+    if (wanted !== undefined && !isUsed(wanted)) return wanted;
+    while (named.has(String(number)) || isUsed(String(number))) number++;
+    return String(number++);
+  };
+}
+
+function removals({ todos }: State, names: string[]): string[] {
+  const [byId, byTitle] = [positions(todos, "id", names.length), positions(todos, "title", names.length)];
+  const ids = names.map(
+    (name) =>
+      (todos[byId(name)] ?? todos[byTitle(name)])?.id ??
+      refuse("invalid", `There is no to-do ${quote(name)} to remove. ${openTodos(todos) ?? "No to-do is open."}\n`),
+  );
+  return [...new Set(ids)];
+}

@@ -1,0 +1,26 @@
+import type { OpenTurn, State } from "../../projections/state.ts";
+import type { Step } from "../step.ts";
+
+export interface BuiltInTool {
+  name: string;
+  description: string;
+  /** JSON Schema for the clean form. `run` also takes the forms that models really send. */
+  inputSchema: object;
+  offered(state: State, turn: OpenTurn): boolean;
+  /** For the denial when it is not on offer. */
+  onlyWhen?: string;
+  /** Emits the call's effect and returns its result. It refuses before it emits, so a bad call changes nothing. */
+  run(call: { step: Step; state: State; turn: OpenTurn; input: unknown }): string;
+}
+
+export function object(properties: Record<string, object>, required: string[] = []): object {
+  return { type: "object", properties, required };
+}
+
+export function string(description: string): object {
+  return { type: "string", description };
+}
+
+export function strings(description: string): object {
+  return { type: "array", items: { type: "string" }, description };
+}
