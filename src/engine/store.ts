@@ -13,7 +13,7 @@ export interface Store {
   /**
    * Adds one commit, whole or not at all, and resolves once it is durable. With `after` 0 it creates
    * the thread. The checks and the write are one atomic step, and `deposed` wins over `conflict`.
-   * It may reject although the commit landed: the engine reads back to find out.
+   * It may reject although the commit landed: the engine reads back to find out, unless it is a `SyncError`.
    */
   append(threadId: string, commit: NewCommit, expected: Expected): Promise<AppendResult>;
 
@@ -61,7 +61,7 @@ export interface StoredCommit {
 export interface NewCommit extends StoredCommit {
   /** When it was made, in epoch milliseconds. Becomes the thread's `updatedAt`. */
   at: number;
-  /** When the thread next has work, in epoch milliseconds; null at rest. Replaces the last commit's. */
+  /** When the thread next has work, in epoch milliseconds: 0 for now, null at rest. Replaces the last commit's. */
   due: number | null;
 }
 

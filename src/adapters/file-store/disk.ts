@@ -1,4 +1,5 @@
 import fs from "node:fs";
+import { SyncError } from "../../events/error.ts";
 
 export const FILE_MODE = 0o600;
 export const FOLDER_MODE = 0o700;
@@ -55,7 +56,9 @@ export function writeOnce(fd: number, bytes: Buffer): void {
 }
 
 export function syncData(fd: number): Promise<void> {
-  return new Promise((resolve, reject) => fs.fdatasync(fd, (error) => (error ? reject(error) : resolve())));
+  return new Promise((resolve, reject) =>
+    fs.fdatasync(fd, (error) => (error ? reject(new SyncError(error)) : resolve())),
+  );
 }
 
 /** Makes a folder's list of names durable. Windows has no call for it. */
@@ -63,7 +66,9 @@ export async function syncFolder(path: string): Promise<void> {
   if (process.platform === "win32") return;
   const fd = fs.openSync(path, "r");
   try {
-    await new Promise<void>((resolve, reject) => fs.fsync(fd, (error) => (error ? reject(error) : resolve())));
+    await new Promise<void>((resolve, reject) =>
+      fs.fsync(fd, (error) => (error ? reject(new SyncError(error)) : resolve())),
+    );
   } finally {
     fs.closeSync(fd);
   }

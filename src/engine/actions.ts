@@ -1,0 +1,166 @@
+import type { Command } from "../events/command.ts";
+import type { LoggedEvent } from "../events/schemas.ts";
+import { oneLine } from "../events/text.ts";
+import { defined, type TaskStatus } from "../events/values.ts";
+import { PLAN_ADVICE } from "../machines/plan-commands.ts";
+import type { Refusal } from "../machines/refusal.ts";
+import type { State } from "../projections/state.ts";
+import { goalState, planState, threadState } from "../projections/thread-state.ts";
+import { goalLine, planCard, todoLine } from "../projections/views.ts";
+import type { Report } from "./slash.ts";
+import type { ActionEvent, ActionResult } from "./stream-event.ts";
+
+type Topic = ActionEvent["action"];
+
+const HELP = {
+  plan: `/plan <request>   study the request, changing nothing, and propose a plan
+/plan on, off     enter plan mode; leave it without approving
+/plan approve     approve the plan and run it
+/plan run         the same, or retry a blocked or failed plan
+/plan cancel      cancel the plan and its unfinished tasks
+/plan status      show the plan
+/stop             stop what is running`,
+  goal: `/goal <text>       set the goal, and start on it
+/goal raw <text>   the same, keeping your words exactly
+/goal pause        hold it once the current turn ends
+/goal resume       carry on
+/goal done         complete it on your word
+/goal clear        remove it
+/goal edit         put it in the editor
+/goal status       show the goal
+/stop              stop what is running`,
+};
+
+const MARKS: Record<TaskStatus, string> = {
+  todo: " ",
+  doing: ">",
+  blocked: "?",
+  done: "x",
+  failed: "!",
+  cancelled: "-",
+};
+const NO_GOAL = "There is no goal. Set one with /goal <text>.";
+const NAMED = 50;
+
+function action(topic: Topic, state: State, result: ActionResult): ActionEvent {
+  const plan = state.plan && (topic === "plan" || topic === "thread") ? planState(state, state.plan) : undefined;
+  const goal = state.goal && topic !== "todos" ? goalState(state, state.goal) : undefined;
+  const status = topic === "plan" ? plan?.status : topic === "goal" ? goal?.status : undefined;
+  return defined({ type: "action", action: topic, status, result: defined({ ...result, plan, goal }) });
+}
+
+function topicOf(command: Command | undefined): Topic {
+  return command?.type.startsWith("plan.") ? "plan" : command?.type.startsWith("goal.") ? "goal" : "thread";
+}
+
+export function refusalAction(command: Command | undefined, state: State, refusal: Refusal): ActionEvent {
+  return action(topicOf(command), state, { success: false, message: refusal.message, refusal });
+}
+
+export function reportAction({ topic, show }: Report, state: State): ActionEvent {
+  const view = threadState(state);
+  const say = (message: string): ActionEvent => action(topic, state, { success: true, message });
+  if (topic === "todos") {
+    const items = view.todos.map(({ title, status }) => `[${MARKS[status]}] ${oneLine(title)}`);
+    return say(items.length > 0 ? items.join("\n") : (todoLine(view) ?? "There are no to-dos."));
+  }
+  if (show === "help") return say(HELP[topic]);
+  if (topic === "plan") {
+    if (!view.plan) return say("There is no plan. Start one with /plan <request>.");
+    return say([planCard(view)?.markdown, PLAN_ADVICE[view.plan.status]].filter(Boolean).join("\n\n"));
+  }
+  if (show === "status") {
+    return say(
+      view.restating ? `Restating: ${oneLine(view.restating)}` : (goalLine(view, { achieved: "show" }) ?? NO_GOAL),
+    );
+  }
+  if (view.goal && view.goal.status !== "cleared") return say(view.goal.objective);
+  return refusalAction({ type: "goal.clear" }, state, { code: "no_goal", message: NO_GOAL });
+}
+
+/** The answer to a command that was recorded as `events`. A plain message has none. */
+export function commandAction(command: Command, events: readonly LoggedEvent[], state: State): ActionEvent | undefined {
+  const decided = events.some(({ type }) => type === "approval.decided");
+  if (command.type === "message" && !decided) return undefined;
+  const topic = command.type === "message" ? "plan" : topicOf(command);
+  const completed = events.find((event) => event.type === "goal.completed");
+  const message =
+    events.length === 0 ? "Already recorded." : completed ? news(completed) : confirmation(command, events, state);
+  return action(topic, state, { success: true, message: message as string, open: completed?.open });
+}
+
+function confirmation(command: Command, events: readonly LoggedEvent[], { goal, restating }: State): string {
+  const decision = events.find((event) => event.type === "approval.decided");
+  if (decision) {
+    const verdicts = { approved: "approved", changes_requested: "sent back for changes", rejected: "rejected" };
+    return `Version ${decision.version} of the plan is ${verdicts[decision.decision]}.`;
+  }
+  switch (command.type) {
+    case "plan.start":
+      return "Plan mode is on. Nothing is changed until you approve a plan.";
+    case "plan.run":
+      return "The plan is running again.";
+    case "plan.leave":
+      return "Plan mode is off.";
+    case "plan.cancel":
+      return "The plan is cancelled.";
+    case "goal.set":
+      return restating
+        ? "The goal is not set yet: there is a question to answer."
+        : `Goal set: ${oneLine(goal?.objective ?? "")}`;
+    case "goal.pause":
+      return "The goal is paused. Carry on with /goal resume.";
+    case "goal.resume":
+      return "The goal is resumed.";
+    case "goal.clear":
+      return "The goal is cleared.";
+    case "compact":
+      return "The history is compacted.";
+    case "rewind":
+      return "The thread is rewound. What tools did is not undone.";
+    case "stop":
+      return "Stopped.";
+    default:
+      return `The ${command.type} is recorded.`;
+  }
+}
+
+/** An action for each plan or goal that a commit ended or stopped, and for a goal that restating has set. */
+export function newsActions(events: readonly LoggedEvent[], state: State): ActionEvent[] {
+  const actions: ActionEvent[] = [];
+  for (const event of events) {
+    const restated = event.type === "goal.set" && events.some(({ type }) => type === "restate.ended");
+    const message = restated ? `Goal set: ${oneLine(event.objective)}` : news(event);
+    if (!message) continue;
+    const ofGoal = "goalId" in event;
+    if (ofGoal ? event.goalId !== state.goal?.id : "planId" in event && event.planId !== state.plan?.id) continue;
+    const open = event.type === "goal.completed" ? event.open : undefined;
+    actions.push(action(ofGoal ? "goal" : "plan", state, { success: !("stop" in event), message, open }));
+  }
+  return actions;
+}
+
+function news(event: LoggedEvent): string | undefined {
+  switch (event.type) {
+    case "plan.completed":
+      return "The plan is completed.";
+    case "plan.cancelled":
+      return "The plan is cancelled.";
+    case "plan.blocked":
+      return `The plan is blocked: ${oneLine(event.stop.detail, 1000)}\nRetry with /plan run.`;
+    case "plan.failed":
+      return `The plan failed: ${oneLine(event.stop.detail, 1000)}\nRetry with /plan run.`;
+    case "goal.paused":
+      return `The goal is paused: ${oneLine(event.stop.detail, 1000)}\nCarry on with /goal resume.`;
+    case "goal.cleared":
+      return "The goal is cleared.";
+    case "goal.completed": {
+      const { open, reason } = event;
+      const names = open.slice(0, NAMED).map((title) => `\n- ${oneLine(title)}`);
+      const more = open.length > NAMED ? `\n… and ${open.length - NAMED} more` : "";
+      return `The goal is achieved: ${oneLine(reason, 1000)}${open.length > 0 ? `\nStill open:${names.join("")}${more}` : ""}`;
+    }
+    default:
+      return undefined;
+  }
+}

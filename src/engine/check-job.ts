@@ -1,0 +1,65 @@
+import { wellFormed } from "../events/json.ts";
+import { clip, MAX } from "../events/text.ts";
+import { evidence } from "../projections/evidence.ts";
+import { planGoal } from "../projections/queries.ts";
+import type { Goal, OpenCheck, Plan, State } from "../projections/state.ts";
+import { threadState } from "../projections/thread-state.ts";
+import { outputText } from "./host-tools.ts";
+import { type Desk, Job } from "./job.ts";
+import type { Check } from "./ports.ts";
+import { readVerdict } from "./verdict.ts";
+
+const ANSWER_CHARS = 8000;
+
+/** What a checker is asked in `state`, which has a check under way. */
+export function checkOf(state: State, open: OpenCheck, job: Pick<Check, "spend" | "signal">): Check {
+  const subject = state[open.subject] as Goal | Plan;
+  const { checkFault, extras } = subject;
+  const { objective, request } = "board" in subject ? planQuestion(state, subject) : subject;
+  return {
+    threadId: state.threadId,
+    subject: open.subject,
+    objective: objective.toWellFormed(),
+    request: request.toWellFormed(),
+    meta: wellFormed(extras.meta),
+    unreadable: checkFault?.fault === "unreadable" ? checkFault.detail.toWellFormed() : undefined,
+    spend: (usage) => job.spend(usage),
+    get evidence() {
+      return evidence(state, subject.id);
+    },
+    get state() {
+      return threadState(state);
+    },
+    get signal() {
+      return job.signal;
+    },
+  };
+}
+
+function planQuestion(state: State, { goal, check, request }: Plan): { objective: string; request: string } {
+  return {
+    objective: check ? `${goal}\n\nCheck: ${check}` : goal,
+    request: request || (planGoal(state)?.request ?? goal),
+  };
+}
+
+export function startCheck(desk: Desk, state: State, open: OpenCheck): Job {
+  const { checker } = desk.setup;
+  const { id: checkId, subject, subjectId } = open;
+  const { checkMs } = state[subject]?.terms?.limits ?? desk.settings.limits;
+  const job = new Job(desk, {
+    id: checkId,
+    account: subjectId,
+    failure: (detail) => ({ type: "check.fail", checkId, fault: "error", detail }),
+  });
+  const timeUp = (): void => job.fail(`The check timed out after ${checkMs} ms (limits.checkMs).`);
+  void job.run(checkMs, timeUp, async () => {
+    if (!checker) throw new Error(`This ${subject} needs a checker, and the engine that runs it has none.`);
+    const answer = await checker(checkOf(state, open, job));
+    const verdict = readVerdict(answer);
+    return verdict
+      ? { type: "check.end", checkId, verdict: { ...verdict, reason: clip(verdict.reason, MAX.objective) } }
+      : { type: "check.fail", checkId, fault: "unreadable", detail: clip(outputText(answer), ANSWER_CHARS) };
+  });
+  return job;
+}

@@ -1,0 +1,44 @@
+import type { Clock } from "./ports.ts";
+
+/** `setTimeout` fires at once past this. */
+const LONGEST_TIMER = 2 ** 31 - 1;
+const SLICE_MS = 4;
+const WOKEN_PER_TICK = 32;
+
+const soon: (run: () => void) => unknown = globalThis.setImmediate ?? globalThis.setTimeout;
+const paused: (() => void)[] = [];
+let sliceStart = 0;
+
+function tick(): void {
+  sliceStart = performance.now();
+  for (const resume of paused.splice(0, WOKEN_PER_TICK)) resume();
+  if (paused.length > 0) soon(tick);
+}
+
+export const systemClock: Clock = {
+  now: () => Date.now(),
+
+  timer(ms, fire, idle) {
+    const deadline = Date.now() + ms;
+    let handle: ReturnType<typeof setTimeout>;
+    const arm = (left: number): void => {
+      handle = setTimeout(ring, Math.min(left, LONGEST_TIMER));
+      if (idle) handle.unref?.();
+    };
+    const ring = (): void => (Date.now() < deadline ? arm(deadline - Date.now()) : fire());
+    arm(ms);
+    return () => clearTimeout(handle);
+  },
+
+  // A store and a model that both answer at once would otherwise never let timers or sockets run.
+  pace() {
+    if (paused.length === 0 && performance.now() - sliceStart < SLICE_MS) return undefined;
+    return new Promise((resume) => {
+      if (paused.push(resume) === 1) soon(tick);
+    });
+  },
+};
+
+export function sleep(clock: Clock, ms: number): Promise<void> {
+  return new Promise((wake) => clock.timer(ms, wake));
+}

@@ -1,0 +1,134 @@
+import type { Command } from "../events/command.ts";
+import { GoalpostError, storageError } from "../events/error.ts";
+import type { LoggedEvent } from "../events/schemas.ts";
+import type { Message } from "../projections/history.ts";
+import { type ThreadState, threadState } from "../projections/thread-state.ts";
+import { forkLog } from "./fork.ts";
+import { checkSeq, checkThreadId, type InputOptions, readInput } from "./input.ts";
+import type { Journal } from "./journal.ts";
+import { type EngineOptions, invalid, setUp } from "./options.ts";
+import { type Request, type Run, startRun } from "./run.ts";
+import { parseCommand } from "./slash.ts";
+import type { ThreadSummary } from "./store.ts";
+import type { StreamEvent } from "./stream-event.ts";
+import { Threads } from "./threads.ts";
+import { fullHistory } from "./transcript.ts";
+import { type WatchOptions, watch } from "./watch.ts";
+
+export interface Engine {
+  /** Takes what the user typed. */
+  stream(input: { threadId: string; message: string } & InputOptions): Run;
+  /** Takes the same actions as data, for buttons and APIs. A `message` command is never parsed. */
+  dispatch(threadId: string, command: Command, options?: InputOptions): Run;
+  /** Does whatever work the thread is owed, after a restart for instance. */
+  resume(threadId: string): Run;
+  /** From now until `close`, resumes every thread whose work falls due. Resolves once the first have started. */
+  recover(): Promise<void>;
+  /** The thread now, or as it was after the event whose `seq` is `at`. */
+  state(threadId: string, options?: { at?: number }): Promise<ThreadState>;
+  /** Every message on the current branch. Compaction does not shorten it. */
+  history(threadId: string): Promise<readonly Message[]>;
+  /**
+   * Reattaches a client: what a run would stream, from `after` on, with a `done` each time the thread
+   * comes to rest. It drives nothing, and ends at `signal`, the thread's deletion or `close`.
+   */
+  watch(threadId: string, options?: WatchOptions): AsyncIterable<StreamEvent>;
+  /** The whole log in order, abandoned branches included. With `follow`, it ends as `watch` does. */
+  events(threadId: string, options?: WatchOptions & { follow?: boolean }): AsyncIterable<LoggedEvent>;
+  /** Starts the independent thread `as` from this one's state at `at`, by default its head. */
+  fork(threadId: string, options: { as: string; at?: number }): Promise<ThreadState>;
+  /** In no particular order. */
+  threads(options?: { prefix?: string }): AsyncIterable<ThreadSummary>;
+  /** Removes the thread for good, and aborts its work. */
+  delete(threadId: string): Promise<void>;
+  /** Stops this engine's work so that it can be resumed, and closes the store. */
+  close(): Promise<void>;
+}
+
+export function createEngine<Schemas extends Record<string, object>>(options: EngineOptions<Schemas>): Engine {
+  const setup = setUp(options as EngineOptions);
+  const threads = new Threads(setup);
+
+  function request(command: Command, inputOptions: InputOptions): Request {
+    const input = readInput(command, inputOptions);
+    if ("type" in input) return input;
+    return { type: "refused", refusal: input, command: typeof command?.type === "string" ? command : undefined };
+  }
+
+  async function reading<T>(threadId: string, read: (journal: Journal) => T | Promise<T>): Promise<T> {
+    checkThreadId(threadId);
+    return threads.use(threadId, async ({ journal }) => {
+      await journal.refresh();
+      return read(journal);
+    });
+  }
+
+  return {
+    stream: ({ threadId, message, ...inputOptions }) =>
+      startRun(setup, threads, threadId, () => {
+        if (typeof message !== "string") invalid(`stream needs a message, which is a string, not ${typeof message}.`);
+        const parsed = parseCommand(message);
+        return parsed.type === "report" ? parsed : request(parsed, inputOptions);
+      }),
+
+    dispatch: (threadId, command, inputOptions = {}) =>
+      startRun(setup, threads, threadId, () => request(command, inputOptions)),
+
+    resume: (threadId) => startRun(setup, threads, threadId, () => ({ type: "resume" })),
+
+    recover: () => threads.recover(),
+
+    state: (threadId, { at } = {}) =>
+      reading(threadId, async ({ log, state }) => {
+        if (at !== undefined) checkSeq("at", at, state.seq);
+        return threadState(log && at !== undefined && at < state.seq ? await log.stateAt(at) : state);
+      }),
+
+    history: (threadId) => reading(threadId, ({ log, state }) => (log ? fullHistory(log, state) : [])),
+
+    watch: (threadId, watchOptions = {}) => watch(threads, threadId, watchOptions, true),
+
+    async *events(threadId, { after = 0, follow, signal } = {}) {
+      if (follow) return yield* watch(threads, threadId, { after, signal }, false) as AsyncIterable<LoggedEvent>;
+      checkSeq("after", after);
+      const { log, state } = await reading(threadId, ({ log, state }) => ({ log, state }));
+      for await (const event of log?.events({ first: after + 1, last: state.seq }) ?? []) {
+        if (signal?.aborted) return;
+        yield event;
+      }
+    },
+
+    fork: (threadId, { as, at }) =>
+      reading(threadId, async ({ log, state }) => {
+        checkThreadId(as);
+        if (!log) throw new GoalpostError("not_found", `There is no thread ${JSON.stringify(threadId)} to fork.`);
+        checkSeq("at", at ?? state.seq, state.seq);
+        return threadState(await forkLog(setup, log, state, as, at ?? state.seq));
+      }),
+
+    async *threads({ prefix = "" } = {}) {
+      threads.checkOpen();
+      try {
+        yield* setup.store.threads(prefix);
+      } catch (error) {
+        throw storageError(error, "list the threads");
+      }
+    },
+
+    async delete(threadId) {
+      checkThreadId(threadId);
+      await threads.use(threadId, ({ journal }) =>
+        journal.inOrder(async () => {
+          await journal.snapshotting;
+          await setup.store.delete(threadId).catch((error) => {
+            throw storageError(error, `delete thread ${JSON.stringify(threadId)}`);
+          });
+          journal.forget();
+          threads.wakeAt(threadId, null);
+        }),
+      );
+    },
+
+    close: () => threads.close(),
+  };
+}

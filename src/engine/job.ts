@@ -1,0 +1,106 @@
+import { errorText } from "../events/error.ts";
+import { clip } from "../events/text.ts";
+import { defined, problemWith, type Usage, usage as usageSchema } from "../events/values.ts";
+import { canSpend } from "../machines/allowance.ts";
+import type { Decision, EngineCommand } from "../machines/decide.ts";
+import type { Settings } from "../machines/settings.ts";
+import { accountOf } from "../projections/queries.ts";
+import type { Setup } from "./options.ts";
+import type { Thread } from "./thread.ts";
+
+const ERROR_CHARS = 20_000;
+
+/** What a job needs of the runner that started it. Neither write rejects: undefined means that nothing was recorded. */
+export interface Desk {
+  setup: Setup;
+  settings: Settings;
+  thread: Thread;
+  commit(command: EngineCommand): Promise<Decision | undefined>;
+  /** Usage counts even when it comes late, and so needs no lease. */
+  commitLate(command: EngineCommand): Promise<Decision | undefined>;
+}
+
+export interface JobSpec {
+  id: string;
+  /** The goal or plan whose allowance pays. */
+  account: string | undefined;
+  /** The command that records an error as this job's end. */
+  failure(error: string): EngineCommand;
+}
+
+/** One turn, check or restatement in flight. It ends once, and the engine never waits for one that it has given up on. */
+export class Job {
+  readonly #desk: Desk;
+  readonly #spec: JobSpec;
+  #controller: AbortController | undefined;
+  #abortReason: Error | undefined;
+  #cancelTimer: (() => void) | undefined;
+  over = false;
+
+  constructor(desk: Desk, spec: JobSpec) {
+    this.#desk = desk;
+    this.#spec = spec;
+  }
+
+  /** Made only when it is read, as most of its cost is in the making. */
+  get signal(): AbortSignal {
+    this.#controller ??= new AbortController();
+    if (this.#abortReason) this.#controller.abort(this.#abortReason);
+    return this.#controller.signal;
+  }
+
+  /** Runs the adapter, and records the command that it comes to. `timeUp` is called after `ms`. */
+  async run(ms: number, timeUp: () => void, work: () => Promise<EngineCommand>): Promise<void> {
+    this.#cancelTimer = this.#desk.setup.clock.timer(ms, timeUp);
+    try {
+      this.end(await work());
+    } catch (error) {
+      this.fail(errorText(error));
+    }
+  }
+
+  /** Records the job's end. With `abortReason`, whatever it is still doing is told to stop. */
+  end(command: EngineCommand, abortReason?: string): void {
+    if (this.over) return;
+    void this.#desk.commit(command);
+    if (abortReason) this.abort(abortReason);
+    else this.#close();
+  }
+
+  fail(error: string): void {
+    this.end(this.#spec.failure(clip(error, ERROR_CHARS)), error);
+  }
+
+  /** Records nothing: the log has ended the job already, or is no longer ours to write. */
+  abort(reason: string): void {
+    this.#close();
+    this.#abortReason ??= new DOMException(reason, "AbortError");
+    this.#controller?.abort(this.#abortReason);
+  }
+
+  /** False when the job may make no further model call. */
+  async spend(reported: Usage): Promise<boolean> {
+    const { id: workId, account } = this.#spec;
+    const { input_tokens, output_tokens, cost } = reported ?? {};
+    const usage = defined({
+      input_tokens: input_tokens ?? undefined,
+      output_tokens: output_tokens ?? undefined,
+      cost: cost ?? undefined,
+    });
+    const problem = problemWith(usageSchema, usage);
+    if (problem) {
+      this.fail(`spend was given invalid usage, which no budget could count. ${problem}`);
+      return this.#desk.setup.clock.pace()?.then(() => false) ?? false;
+    }
+    const command: EngineCommand = { type: "spend", workId, account, usage };
+    const decision = this.over ? undefined : await this.#desk.commit(command);
+    if (decision) return !this.over && canSpend(accountOf(decision.state, account));
+    await this.#desk.commitLate(command);
+    return false;
+  }
+
+  #close(): void {
+    this.over = true;
+    this.#cancelTimer?.();
+  }
+}

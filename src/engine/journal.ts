@@ -1,0 +1,217 @@
+import { encodeCommit, firstEvent, lastEvent } from "../events/codec.ts";
+import { GoalpostError, SyncError, storageError } from "../events/error.ts";
+import { type AnyCommand, type Decision, decide } from "../machines/decide.ts";
+import { dueAt } from "../machines/next.ts";
+import type { Settings } from "../machines/settings.ts";
+import { graft } from "../projections/branch.ts";
+import { evolveAll } from "../projections/evolve.ts";
+import { initialState, type State } from "../projections/state.ts";
+import { sleep } from "./clock.ts";
+import { decodePage, Log, readPage, type SizedCommit } from "./log.ts";
+import type { Setup } from "./options.ts";
+import { encodeSnapshot, loadThread } from "./snapshot.ts";
+import type { AppendResult } from "./store.ts";
+
+export interface Listener {
+  /** Each commit once, in order, with the state after it. */
+  commit(commit: SizedCommit, state: State): void;
+  text?(turnId: string, delta: string): void;
+  /** The thread was deleted. What comes after belongs to another life of its id. */
+  deleted(): void;
+}
+
+export interface Write {
+  command: AnyCommand;
+  settings: Settings;
+  /** Default: a new one. */
+  id?: string;
+  /** The life of the thread that the command is about. In any other it is dropped. */
+  log?: Log;
+  lease?: string;
+  target?: State;
+}
+
+/** A snapshot is taken when the log since the last one outweighs both it and this, which keeps storage linear. */
+const SNAPSHOT_AFTER = 128 * 1024;
+/** Further behind than this, with nobody listening, loading afresh beats folding commit by commit. */
+const RELOAD_AFTER = 5000;
+const READ_BACK_DELAYS = [20, 100, 500];
+
+/** One thread's log and its current state. State advances, and listeners hear, only once the store has confirmed. */
+export class Journal {
+  readonly threadId: string;
+  readonly listeners = new Set<Listener>();
+  state: State;
+  /** Undefined while the thread does not exist. */
+  log: Log | undefined;
+  /** Whether an append of ours is on its way, or the snapshot that follows one. */
+  appending = false;
+  snapshotting: Promise<void> | undefined;
+
+  readonly #setup: Setup;
+  readonly #waiting: (() => void)[] = [];
+  #locked = false;
+  #loading: Promise<void> | undefined;
+  #loaded = false;
+  #snapshotSize = 0;
+  #tailSize = 0;
+
+  constructor(setup: Setup, threadId: string) {
+    this.#setup = setup;
+    this.threadId = threadId;
+    this.state = initialState(threadId);
+  }
+
+  /** Runs `work` once all that was asked for earlier is done, so that commands keep their order of arrival. */
+  async inOrder<T>(work: () => Promise<T>): Promise<T> {
+    if (this.#locked) await new Promise<void>((proceed) => this.#waiting.push(proceed));
+    this.#locked = true;
+    try {
+      const pause = this.#setup.clock.pace();
+      if (pause) await pause;
+      return await work();
+    } finally {
+      const proceed = this.#waiting.shift();
+      if (proceed) proceed();
+      else this.#locked = false;
+    }
+  }
+
+  /** Decides and appends, deciding again whenever another writer got there first. Call it `inOrder`. */
+  async write({
+    command,
+    settings,
+    id = this.#setup.newId(),
+    log,
+    lease,
+    target,
+  }: Write): Promise<Decision | "deposed"> {
+    const { store, clock, newId } = this.#setup;
+    for (;;) {
+      if (log && log.logId !== this.log?.logId) return "deposed";
+      const { state: before, threadId } = this;
+      const now = clock.now();
+      const decision = decide(before, command, { now, id, settings, target });
+      const { events, state } = decision;
+      if (events.length === 0) return decision;
+
+      const data = encodeCommit({ id, events });
+      const expected = { logId: this.log?.logId ?? newId(), after: before.seq, lease };
+      let result: AppendResult;
+      this.appending = true;
+      try {
+        result = await store.append(threadId, { seq: state.seq, data, at: now, due: dueAt(state, now) }, expected);
+      } catch (error) {
+        if (error instanceof SyncError || !(await this.#landed(id, before.seq)))
+          throw storageError(error, `append to thread ${JSON.stringify(threadId)}`);
+        result = "ok";
+      } finally {
+        this.appending = false;
+      }
+      if (result === "deposed") return result;
+      if (result === "ok") {
+        // A refresh may have met the commit in the store before the store answered us.
+        if (this.state === before) {
+          this.log ??= new Log(store, threadId, expected.logId);
+          this.#accept({ id, events, size: data.length }, state);
+        }
+        if (this.#tailSize >= Math.max(SNAPSHOT_AFTER, this.#snapshotSize)) this.#snapshot(expected.logId, id, state);
+        return decision;
+      }
+      await this.refresh();
+      if (this.state === before) {
+        throw new GoalpostError(
+          "storage",
+          `The store reported a conflict at seq ${before.seq}, but has no newer commit.`,
+        );
+      }
+    }
+  }
+
+  /** Catches up with the store. It never waits for a write of ours. */
+  async refresh(): Promise<void> {
+    if (this.#loading) await this.#loading;
+    if (!this.#loaded) return this.#load();
+    for (;;) {
+      const { log, state } = this;
+      const page = await readPage(this.#setup.store, this.threadId, state.seq);
+      if (log !== this.log) continue;
+      if (log && (page?.logId !== log.logId || page.head < state.seq)) {
+        this.forget();
+        continue;
+      }
+      if (!page || page.head <= this.state.seq) return;
+      if (page.head - state.seq > RELOAD_AFTER && this.listeners.size === 0 && !this.#locked) return this.#load();
+
+      this.log ??= new Log(this.#setup.store, this.threadId, page.logId);
+      for (const commit of decodePage(this.threadId, page, state.seq)) await this.#follow(this.log, commit);
+      if (this.state.seq >= page.head) return;
+    }
+  }
+
+  /** Drops all that is known of a thread that has been deleted. */
+  forget(): void {
+    if (!this.log) return;
+    this.log = undefined;
+    this.state = initialState(this.threadId);
+    this.#snapshotSize = this.#tailSize = 0;
+    for (const listener of [...this.listeners]) listener.deleted();
+  }
+
+  #load(): Promise<void> {
+    const before = this.state;
+    this.#loading ??= loadThread(this.#setup.store, this.threadId)
+      .then((loaded) => {
+        this.#loaded = true;
+        if (!loaded || this.state !== before || (this.log && this.listeners.size > 0)) return;
+        ({ log: this.log, state: this.state, snapshotSize: this.#snapshotSize, tailSize: this.#tailSize } = loaded);
+      })
+      .finally(() => {
+        this.#loading = undefined;
+      });
+    return this.#loading;
+  }
+
+  /** Folds in a commit that was read from the store, unless that has happened meanwhile. */
+  async #follow(log: Log | undefined, commit: SizedCommit): Promise<void> {
+    const { events } = commit;
+    const cut = events.findIndex(({ type }) => type === "thread.rewound");
+    const rewind = events[cut];
+    const target = rewind?.type === "thread.rewound" ? await log?.stateAt(rewind.target) : undefined;
+    if (!log || log !== this.log || firstEvent(commit).seq !== this.state.seq + 1) return;
+    const start = target ? graft(target, evolveAll(this.state, events.slice(0, cut))) : this.state;
+    this.#accept(commit, evolveAll(start, target ? events.slice(cut) : events));
+  }
+
+  #accept(commit: SizedCommit, state: State): void {
+    this.state = state;
+    this.#tailSize += commit.size;
+    for (const listener of this.listeners) listener.commit(commit, state);
+  }
+
+  /** After an append that threw: whether its commit is in the log all the same. False too when the store will not say. */
+  async #landed(id: string, after: number): Promise<boolean> {
+    for (const delay of [...READ_BACK_DELAYS, undefined]) {
+      try {
+        const page = await readPage(this.#setup.store, this.threadId, after);
+        const [commit] = page ? decodePage(this.threadId, page, after, Math.min(page.head, after + 1)) : [];
+        return commit?.id === id && lastEvent(commit).seq > after;
+      } catch {
+        if (delay) await sleep(this.#setup.clock, delay);
+      }
+    }
+    return false;
+  }
+
+  #snapshot(logId: string, commitId: string, state: State): void {
+    if (this.snapshotting) return;
+    const data = encodeSnapshot({ commitId, state });
+    this.#snapshotSize = data.length;
+    this.#tailSize = 0;
+    const done = (): void => {
+      this.snapshotting = undefined;
+    };
+    // A snapshot is disposable, so failing to write one fails nothing.
+    this.snapshotting = this.#setup.store.writeSnapshot(this.threadId, logId, data).then(done, done);
+  }
+}

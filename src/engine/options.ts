@@ -1,0 +1,115 @@
+import { errorText, GoalpostError } from "../events/error.ts";
+import { defined, type Limits, limits as limitsSchema, type Pursuit, problemWith } from "../events/values.ts";
+import { type BuiltIns, DEFAULT_LIMITS, type Settings } from "../machines/settings.ts";
+import { systemClock } from "./clock.ts";
+import { type HostTool, Toolbox } from "./host-tools.ts";
+import type { Agent, Checker, Clock, Restater } from "./ports.ts";
+import type { Store } from "./store.ts";
+
+export interface EngineOptions<Schemas extends Record<string, object> = Record<string, object>> {
+  /** Required, so that nobody keeps real work in memory by accident. */
+  store: Store;
+  agent: Agent;
+  /** Judges goals and finished plans. With one, goals are driven by default. */
+  checker?: Checker;
+  /** Turns `/goal <text>` into a checkable objective, or asks about it. Without it the text is the objective. */
+  restate?: Restater;
+  tools?: { [Name in keyof Schemas]: HostTool<Schemas[Name]> };
+  /** For goals that the user sets. Default: "drive" with a checker, else "steer". */
+  pursuit?: Pursuit;
+  /** Opens each new thread in plan mode. */
+  startInPlanMode?: boolean;
+  /** Switches off built-in tools that the host has its own version of. */
+  builtIns?: BuiltIns;
+  limits?: Partial<Limits> | ((threadId: string) => Partial<Limits> | Promise<Partial<Limits>>);
+  /** Default true. False records and follows, and leaves the turns to workers. */
+  runTurns?: boolean;
+  /** Hears of faults in work that no run follows: `recover` and the end of a wait. Default: `console.error`. */
+  onError?(error: unknown, threadId: string | undefined): void;
+  /** For tests. Default: the system's. */
+  clock?: Clock;
+  /** For tests. Gives letters and digits, never the same twice in one store. Default: random. */
+  newId?(): string;
+}
+
+/** An engine's options, checked and completed. */
+export interface Setup extends Pick<EngineOptions, "store" | "agent" | "checker" | "restate"> {
+  toolbox: Toolbox;
+  runTurns: boolean;
+  clock: Clock;
+  newId(): string;
+  /** This engine's name in leases. */
+  token: string;
+  onError(error: unknown, threadId: string | undefined): void;
+  /** With the default limits, for commands that record none. */
+  plainSettings: Settings;
+  settingsFor(threadId: string): Promise<Settings>;
+}
+
+export function invalid(message: string, options?: ErrorOptions): never {
+  throw new GoalpostError("invalid_argument", message, options);
+}
+
+export function setUp(options: EngineOptions): Setup {
+  const { store, agent, checker, restate, pursuit, startInPlanMode, builtIns, limits } = options ?? {};
+  if (typeof store?.append !== "function")
+    invalid("createEngine needs a store, such as fileStore(folder) or memoryStore().");
+  if (typeof agent !== "function") invalid("createEngine needs an agent: a function that takes a turn.");
+  for (const [name, port] of Object.entries({ checker, restate })) {
+    if (port !== undefined && typeof port !== "function") invalid(`${name} must be a function, not ${typeof port}.`);
+  }
+  if (pursuit !== undefined && pursuit !== "drive" && pursuit !== "steer") {
+    invalid(`pursuit must be "drive" or "steer", not ${JSON.stringify(pursuit)}.`);
+  }
+  for (const name of Object.keys(builtIns ?? {})) {
+    if (!/^(todo|goal|ask|wait)$/.test(name)) invalid(`builtIns can switch off todo, goal, ask and wait, not ${name}.`);
+  }
+
+  const plainSettings: Settings = {
+    limits: typeof limits === "function" ? DEFAULT_LIMITS : completeLimits(limits),
+    hasChecker: checker !== undefined,
+    hasRestater: restate !== undefined,
+    pursuit,
+    startInPlanMode,
+    builtIns,
+  };
+  const newId = options.newId ?? randomIds();
+  return {
+    store,
+    agent,
+    checker,
+    restate,
+    toolbox: new Toolbox(options.tools ?? {}, builtIns),
+    runTurns: options.runTurns ?? true,
+    clock: options.clock ?? systemClock,
+    newId,
+    token: newId(),
+    onError: options.onError ?? ((error) => console.error("goalpost:", error)),
+    plainSettings,
+    async settingsFor(threadId) {
+      if (typeof limits !== "function") return plainSettings;
+      let given: Partial<Limits>;
+      try {
+        given = await limits(threadId);
+      } catch (error) {
+        invalid(`The limits function threw: ${errorText(error)}`, { cause: error });
+      }
+      return { ...plainSettings, limits: completeLimits(given) };
+    },
+  };
+}
+
+function completeLimits(given: Partial<Limits> = {}): Limits {
+  if (typeof given !== "object" || given === null) invalid(`limits must be an object, not ${String(given)}.`);
+  const limits = { ...DEFAULT_LIMITS, ...defined(given) };
+  const problem = problemWith(limitsSchema, limits);
+  if (problem) invalid(`Invalid limit ${problem}. A limit is a finite, positive number; leave it out for the default.`);
+  return Object.freeze(limits);
+}
+
+/** A random prefix of 60 bits, then a counter. */
+export function randomIds(): () => string {
+  const prefix = Array.from(crypto.getRandomValues(new Uint8Array(12)), (byte) => (byte % 32).toString(32)).join("");
+  let counter = 0;
+  return () => prefix + (counter++).toString(36);
+}

@@ -1,0 +1,35 @@
+import { wellFormed } from "../events/json.ts";
+import type { FieldsOf } from "../events/schemas.ts";
+import { clip, MAX } from "../events/text.ts";
+import type { Restating, State } from "../projections/state.ts";
+import { type Desk, Job } from "./job.ts";
+
+export function startRestate(desk: Desk, { threadId }: State, restating: Restating, restateId: string): Job {
+  const { restate } = desk.setup;
+  const { text, answers, extras, terms } = restating;
+  const job = new Job(desk, {
+    id: restateId,
+    account: restating.id,
+    failure: (error) => ({ type: "restate.end", restateId, answer: { error } }),
+  });
+  const timeUp = (): void => job.fail(`Restating timed out after ${terms.limits.checkMs} ms (limits.checkMs).`);
+  void job.run(terms.limits.checkMs, timeUp, async () => {
+    if (!restate) throw new Error("The engine that runs this thread has no restater.");
+    const answer = await restate({
+      threadId,
+      ...wellFormed({ text, answers, meta: extras.meta }),
+      spend: (usage) => job.spend(usage),
+      signal: job.signal,
+    });
+    return { type: "restate.end", restateId, answer: readAnswer(answer) };
+  });
+  return job;
+}
+
+function readAnswer(answer: unknown): FieldsOf<"restate.ended">["answer"] {
+  const { objective, question, options } = Object(answer) as Record<string, unknown>;
+  if (typeof objective === "string" && objective.trim()) return { objective };
+  if (typeof question !== "string") return { error: "The restater gave neither an objective nor a question." };
+  const offered = Array.isArray(options) ? options.filter((option) => typeof option === "string") : [];
+  return { question: clip(question, MAX.objective), options: offered };
+}

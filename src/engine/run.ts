@@ -1,0 +1,195 @@
+import { type Command, wordsOf } from "../events/command.ts";
+import { defined } from "../events/values.ts";
+import type { Decision, Input } from "../machines/decide.ts";
+import type { Refusal } from "../machines/refusal.ts";
+import { initialState, type State, type UsageTotals } from "../projections/state.ts";
+import { type ThreadState, threadState } from "../projections/thread-state.ts";
+import { commandAction, newsActions, refusalAction, reportAction } from "./actions.ts";
+import { Feed } from "./feed.ts";
+import { threadIdRefusal } from "./input.ts";
+import type { Listener } from "./journal.ts";
+import type { Log, SizedCommit } from "./log.ts";
+import type { Setup } from "./options.ts";
+import type { Report } from "./slash.ts";
+import type { ActionEvent, StreamEvent } from "./stream-event.ts";
+import type { Thread } from "./thread.ts";
+import type { Threads } from "./threads.ts";
+
+/** Starts at once. Iterate it, await it, both or neither. Leaving a `for await` stops nothing. */
+export interface Run extends AsyncIterable<StreamEvent>, PromiseLike<RunResult> {
+  catch<T = never>(onRejected: (error: unknown) => T | PromiseLike<T>): Promise<RunResult | T>;
+}
+
+export interface RunResult {
+  state: ThreadState;
+  /** What the thread used while this run followed it. */
+  usage: UsageTotals;
+  refusal?: Refusal;
+  /** From the run's last failed turn. */
+  error?: string;
+}
+
+/** What a run is asked to do. With nothing, it does the work that is owed. */
+export type Request = Input | Report | { type: "refused"; refusal: Refusal; command?: Command } | { type: "resume" };
+
+/** `request` is called at once, so that what it throws rejects the run. */
+export function startRun(setup: Setup, threads: Threads, threadId: string, request: () => Request): Run {
+  const feed = new Feed();
+  const result = (async () => {
+    const refusal = threadIdRefusal(threadId);
+    const follower = new Follower(setup, feed, threadId);
+    if (refusal) follower.refuse(undefined, refusal);
+    else {
+      const asked = request();
+      await threads.use(threadId, (thread) => follower.serve(thread, asked));
+    }
+    return follower.finish();
+  })();
+  // This also keeps a run that nobody reads from crashing the process.
+  result.then(
+    () => feed.end(),
+    (error) => feed.end({ error }),
+  );
+  return {
+    [Symbol.asyncIterator]: () => feed.read(),
+    // biome-ignore lint/suspicious/noThenProperty: a run can be awaited
+    then: (onResolved, onRejected) => result.then(onResolved, onRejected),
+    catch: (onRejected) => result.catch(onRejected),
+  };
+}
+
+export function usageSince(before: UsageTotals, now: UsageTotals): UsageTotals {
+  return {
+    input_tokens: now.input_tokens - before.input_tokens,
+    output_tokens: now.output_tokens - before.output_tokens,
+    total_tokens: now.total_tokens - before.total_tokens,
+    cost: Number((now.cost - before.cost).toPrecision(12)),
+  };
+}
+
+/** Carries out one run's request, and feeds the run with what then happens to the thread. */
+class Follower implements Listener {
+  readonly #setup: Setup;
+  readonly #feed: Feed;
+  #thread: Thread | undefined;
+  #first: State;
+  #state: State;
+  #own: { id: string; command: Command } | undefined;
+  /** The answer to a `/goal`, kept back while restating may yet give a better one. */
+  #owed: ActionEvent | undefined;
+  #refusal: Refusal | undefined;
+  #error: string | undefined;
+
+  constructor(setup: Setup, feed: Feed, threadId: string) {
+    this.#setup = setup;
+    this.#feed = feed;
+    this.#first = this.#state = initialState(threadId);
+  }
+
+  async serve(thread: Thread, request: Request): Promise<void> {
+    const { journal } = thread;
+    this.#thread = thread;
+    try {
+      if (request.type === "input") {
+        if (await this.#record(thread, request)) await thread.rest(true);
+        return;
+      }
+      // In order, so that a report follows the commands that came before it.
+      await journal.inOrder(() => journal.refresh());
+      this.#listen(thread);
+      if (request.type === "resume") await thread.rest(true);
+      else if (request.type === "refused") this.refuse(request.command, request.refusal);
+      else this.#act(reportAction(request, journal.state));
+    } finally {
+      journal.listeners.delete(this);
+    }
+  }
+
+  refuse(command: Command | undefined, refusal: Refusal): void {
+    this.#act(refusalAction(command, this.#state, refusal));
+  }
+
+  finish(): RunResult {
+    const usage = usageSince(this.#first.ledger.usage, this.#state.ledger.usage);
+    this.#act(this.#owed);
+    this.#feed.add({ type: "done", usage: { ...usage } });
+    return defined({ state: threadState(this.#state), usage, refusal: this.#refusal, error: this.#error });
+  }
+
+  commit(commit: SizedCommit, state: State): void {
+    const { id, events } = commit;
+    this.#state = state;
+    this.#feed.addCommit(commit, this.#thread?.journal.log as Log);
+    for (const event of events) if (event.type === "turn.failed") this.#error = event.error;
+
+    if (id !== this.#own?.id) {
+      for (const action of newsActions(events, state)) {
+        if (action.action === "goal") this.#owed = undefined;
+        this.#act(action);
+      }
+      return;
+    }
+    const action = commandAction(this.#own.command, events, state);
+    if (events.some(({ type }) => type === "restate.requested")) this.#owed = action;
+    else this.#act(action);
+  }
+
+  text(turnId: string, delta: string): void {
+    this.#feed.addText(turnId, delta);
+  }
+
+  deleted(): void {
+    this.#thread?.journal.listeners.delete(this);
+    this.#first = this.#state = initialState(this.#state.threadId);
+    this.#owed = undefined;
+    this.refuse(undefined, { code: "deleted", message: "The thread was deleted." });
+  }
+
+  #act(action: ActionEvent | undefined): void {
+    if (!action) return;
+    this.#refusal ??= action.result.refusal;
+    this.#feed.add(action);
+  }
+
+  #listen({ journal }: Thread): void {
+    this.#first = this.#state = journal.state;
+    journal.listeners.add(this);
+  }
+
+  /** True when the input gave the thread work to follow. */
+  async #record(thread: Thread, input: Input): Promise<boolean> {
+    const { journal } = thread;
+    const { command } = input;
+    // While we drive the thread, we know its head at this very moment.
+    const headOnArrival = thread.runner && journal.state.seq;
+    const decision = await journal.inOrder(async (): Promise<Decision | "deposed"> => {
+      const settings = await (recordsLimits(command)
+        ? this.#setup.settingsFor(journal.threadId)
+        : this.#setup.plainSettings);
+      await journal.refresh();
+      const { log, state } = journal;
+      const seen = input.seen ?? headOnArrival ?? state.seq;
+      const rewinds = command.type === "rewind" && command.to <= state.seq;
+      const target = rewinds ? await log?.stateAt(await log.roundDown(command.to)) : undefined;
+      this.#own = { id: this.#setup.newId(), command };
+      this.#listen(thread);
+      return journal.write({ command: { ...input, seen }, settings, id: this.#own.id, log, target });
+    });
+    if (decision === "deposed") return false;
+    if (decision.refusal) this.refuse(command, decision.refusal);
+    else if (decision.events.length === 0) this.#act(commandAction(command, [], decision.state));
+    return !decision.refusal && givesWork(command, decision.state);
+  }
+}
+
+/** The host's `limits` are asked for only here, so that a fault in them never stands in the way of a stop. */
+function recordsLimits({ type }: Command): boolean {
+  return ["message", "answer", "goal.set", "plan.start", "plan.run", "plan.decide"].includes(type);
+}
+
+function givesWork(command: Command, { goal }: State): boolean {
+  if (command.type === "signal") return goal?.waiting?.signal === command.name;
+  if (command.type === "plan.decide" && command.decision !== "changes_requested")
+    return command.decision === "approved";
+  return command.type === "plan.run" || command.type === "goal.resume" || wordsOf(command) !== undefined;
+}

@@ -1,0 +1,160 @@
+import type { Decision } from "../machines/decide.ts";
+import { dueAt } from "../machines/next.ts";
+import { Journal, type Listener, type Write } from "./journal.ts";
+import type { Setup } from "./options.ts";
+import { Runner } from "./runner.ts";
+import { Transcript } from "./transcript.ts";
+
+/** How often a thread that someone follows or drives looks for other processes' commits. */
+const POLL_MS = 250;
+
+/** What a thread needs of the engine's collection of them. */
+export interface Owner {
+  readonly closed: boolean;
+  use<T>(threadId: string, work: (thread: Thread) => Promise<T>): Promise<T>;
+  /** Sets the time at which the thread is next looked at, or clears it. */
+  wakeAt(threadId: string, due: number | null): void;
+}
+
+/** A thread that this engine has open: its journal, its runner if it has one, and those who wait on it. */
+export class Thread {
+  readonly journal: Journal;
+  runner: Runner | undefined;
+
+  readonly #setup: Setup;
+  readonly #owner: Owner;
+  readonly #sleepers = new Set<() => void>();
+  #transcript: Transcript | undefined;
+  #followers = 0;
+  #cancelPoll: (() => void) | undefined;
+  #polling = false;
+  #pollAgain = false;
+
+  constructor(setup: Setup, owner: Owner, threadId: string) {
+    this.#setup = setup;
+    this.#owner = owner;
+    this.journal = new Journal(setup, threadId);
+  }
+
+  get transcript(): Transcript {
+    if (this.#transcript) return this.#transcript;
+    const transcript = new Transcript(this.journal);
+    const drop = (): void => {
+      this.#transcript = undefined;
+      this.journal.listeners.delete(listener);
+    };
+    const listener: Listener = { commit: (commit, state) => transcript.add(commit, state) || drop(), deleted: drop };
+    this.journal.listeners.add(listener);
+    this.#transcript = transcript;
+    return transcript;
+  }
+
+  get atRest(): boolean {
+    const now = this.#setup.clock.now();
+    return (dueAt(this.journal.state, now) ?? Number.POSITIVE_INFINITY) > now;
+  }
+
+  /** Drives the thread until it rests. While another engine has it, this waits with `follow`, and else returns. */
+  async rest(follow: boolean): Promise<void> {
+    const { journal } = this;
+    const { clock, runTurns } = this.#setup;
+    const leave = this.attend();
+    try {
+      for (let pause = 10; !this.#owner.closed && (this.runner || !this.atRest); pause = Math.min(2 * pause, POLL_MS)) {
+        const outcome = runTurns && (await this.#drive());
+        if (outcome === "rested" || this.#owner.closed) continue;
+        if (!follow) return;
+        await this.#untilRest(runTurns ? pause : POLL_MS);
+        await journal.refresh();
+      }
+      if (runTurns) this.#owner.wakeAt(journal.threadId, dueAt(journal.state, clock.now()));
+    } finally {
+      leave();
+    }
+  }
+
+  /** Keeps the journal up with other processes, until the returned function is called. */
+  attend(): () => void {
+    if (this.#followers++ === 0) this.#pollLater();
+    return () => {
+      if (--this.#followers === 0) this.#cancelPoll?.();
+    };
+  }
+
+  /** The store says that the thread has changed. During an append of ours, that is our own commit. */
+  hint(): void {
+    if (this.#followers > 0 && !this.journal.appending) void this.#poll();
+  }
+
+  /** Records what still counts after a job's end. Nobody waits for it, so a fault is reported, not thrown. */
+  async writeLate(write: Write): Promise<Decision | undefined> {
+    const { threadId } = this.journal;
+    if (this.#owner.closed) return this.#setup.clock.pace()?.then(() => undefined);
+    try {
+      return await this.#owner.use(threadId, ({ journal }) =>
+        journal.inOrder(async () => {
+          if (!journal.log) await journal.refresh();
+          const result = await journal.write(write);
+          return result === "deposed" ? undefined : result;
+        }),
+      );
+    } catch (error) {
+      this.#setup.onError(error, threadId);
+      return undefined;
+    }
+  }
+
+  async close(): Promise<void> {
+    for (const wake of this.#sleepers) wake();
+    await this.runner?.close();
+  }
+
+  #drive(): Runner["done"] | undefined {
+    const { log } = this.journal;
+    if (!this.runner && log) {
+      this.runner = new Runner(this.#setup, this, log);
+      const clear = (): void => {
+        this.runner = undefined;
+      };
+      this.runner.done.then(clear, clear);
+    }
+    return this.runner?.done;
+  }
+
+  #untilRest(ms: number): Promise<void> {
+    return new Promise((resolve) => {
+      const wake = (): void => {
+        cancel();
+        this.#sleepers.delete(wake);
+        this.journal.listeners.delete(listener);
+        resolve();
+      };
+      const listener: Listener = { commit: () => this.atRest && wake(), deleted: wake };
+      const cancel = this.#setup.clock.timer(this.atRest ? 0 : ms, wake);
+      this.#sleepers.add(wake);
+      this.journal.listeners.add(listener);
+    });
+  }
+
+  /** A thread that we have just written to is as fresh as a read would make it. */
+  #pollLater(): void {
+    const { seq } = this.journal.state;
+    this.#cancelPoll = this.#setup.clock.timer(POLL_MS, () => {
+      if (this.#owner.closed) return;
+      this.#pollLater();
+      if (!this.runner || this.journal.state.seq === seq) void this.#poll();
+    });
+  }
+
+  async #poll(): Promise<void> {
+    this.#pollAgain = true;
+    if (this.#polling) return;
+    this.#polling = true;
+    while (this.#pollAgain && !this.#owner.closed) {
+      this.#pollAgain = false;
+      // A failed poll is tried again. Whoever needs the store next hears of the fault.
+      await this.journal.refresh().catch(() => {});
+    }
+    this.#polling = false;
+  }
+}

@@ -1,0 +1,114 @@
+import { wellFormed } from "../events/json.ts";
+import type { TaskOutcome } from "../events/values.ts";
+import { limitsOf } from "../machines/allowance.ts";
+import type { EngineCommand } from "../machines/decide.ts";
+import { whyEnded } from "../machines/gate.ts";
+import { promptOf } from "../machines/prompts.ts";
+import { readOutcome } from "../machines/tools/turn-tools.ts";
+import { taskAt } from "../projections/board.ts";
+import { accountOf, payerOf } from "../projections/queries.ts";
+import type { OpenTurn, State } from "../projections/state.ts";
+import { type ThreadState, threadState } from "../projections/thread-state.ts";
+import { contextOf } from "./context.ts";
+import { outputText } from "./host-tools.ts";
+import { type Desk, Job } from "./job.ts";
+import type { Turn, TurnResult } from "./ports.ts";
+import { ToolCalls } from "./tool-calls.ts";
+
+/** Hands a turn that the log has just opened to the agent. `state` is the one that opened it. */
+export function startTurn(desk: Desk, state: State, open: OpenTurn): Job {
+  const { setup, settings, thread } = desk;
+  const { id: turnId, order } = open;
+  const account = accountOf(state, payerOf(open));
+  let streamed = "";
+  let warned = false;
+  let context: string | undefined;
+  let view: ThreadState | undefined;
+
+  const job = new Job(desk, {
+    id: turnId,
+    account: account?.id,
+    failure: (error) => ({ type: "turn.fail", turnId, error, text: outputText(streamed) }),
+  });
+  const ending = (result?: TurnResult): EngineCommand => ({
+    type: "turn.end",
+    turnId,
+    text: outputText(result?.text ?? streamed),
+    task: order === undefined ? undefined : outcomeOf(result),
+  });
+  const cutShort = (): void => job.end(ending(), "The budget is spent.");
+
+  const { meta } = account?.extras ?? {};
+  const extras = open.message?.extras ?? (open.opening ? account?.extras : meta === undefined ? {} : { meta });
+  const input = wellFormed(extras ?? {});
+  const calls = new ToolCalls(desk, job, state, open, input.meta);
+
+  // Own properties, so that a host may spread or destructure the handle.
+  const turn: Turn = {
+    id: turnId,
+    threadId: state.threadId,
+    kind: open.kind,
+    prompt: promptOf(open),
+    input,
+    task: state.plan && order !== undefined ? taskAt(state.plan.board, order) : undefined,
+    get context() {
+      context ??= contextOf(state, open, settings.builtIns);
+      return context;
+    },
+    get state() {
+      view ??= threadState(state);
+      return view;
+    },
+    get tools() {
+      return setup.toolbox.offered(state, open);
+    },
+    get ended() {
+      return job.over || whyEnded(thread.journal.state, turnId) !== undefined;
+    },
+    get signal() {
+      return job.signal;
+    },
+    history: () => thread.transcript.before(open, state),
+    async compact(summary, through) {
+      if (job.over) return;
+      const decision = await desk.commit({ type: "turn.compact", turnId, summary: outputText(summary), through });
+      if (decision?.refusal?.code === "invalid") job.fail(decision.refusal.message);
+    },
+    call: (name, callInput, options) => calls.call(name, callInput, options?.id),
+    guard: (call, run) => calls.guard(call, run),
+    begin: (call) => calls.begin(call),
+    text(delta) {
+      if (job.over || !delta) return;
+      streamed += delta;
+      for (const listener of thread.journal.listeners) listener.text?.(turnId, delta);
+    },
+    async spend(usage) {
+      // An agent that was told to stop, and went on, is stopped.
+      const ignored = warned;
+      const more = await job.spend(usage);
+      warned ||= !more;
+      if (ignored) cutShort();
+      return more;
+    },
+  };
+
+  const { turnMs, workMs = Number.POSITIVE_INFINITY } = limitsOf(state, open, settings);
+  const workLeft = account ? workMs - account.spent.workMs : Number.POSITIVE_INFINITY;
+  const timeUp = (): void => job.fail(`The turn timed out after ${turnMs} ms (limits.turnMs).`);
+  void job.run(Math.min(turnMs, workLeft), workLeft < turnMs ? cutShort : timeUp, async () => {
+    const result = await setup.agent(turn);
+    const command = ending(typeof result === "string" ? { text: result } : (result ?? undefined));
+    if (calls.running > 0) job.end(command, "The turn is over.");
+    return command;
+  });
+  return job;
+}
+
+/** An outcome that cannot be read is none, so the agent is reminded. */
+function outcomeOf(result: TurnResult | undefined): TaskOutcome | undefined {
+  try {
+    return result?.task ? readOutcome(result.task) : undefined;
+  } catch {
+    return undefined;
+  }
+}
