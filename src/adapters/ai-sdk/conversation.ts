@@ -1,15 +1,16 @@
 import type { ModelMessage } from "ai";
 import type { Turn } from "../../engine/ports.ts";
-import { clip } from "../../events/text.ts";
 import type { Message } from "../../projections/history.ts";
 import { type Client, question } from "./client.ts";
 import { type Exchange, fromHistory, fromStep, fromSummary, fromUser, type Step, transcribe } from "./exchange.ts";
 import { paragraphs, SUMMARISER, tagged } from "./prompts.ts";
-import { weigh } from "./window.ts";
+import { shorten, weigh } from "./window.ts";
 
 /** A message's exchange, for as long as the engine keeps the message, so that a turn converts only what is new. */
 const converted = new WeakMap<Message | Step, { form: string; exchange: Exchange }>();
 
+/** Providers want the user to speak first. */
+const OPENING = fromUser("(The conversation begins.)");
 const MOST_SUMMARY_BYTES = 12_000;
 
 /**
@@ -58,6 +59,8 @@ export class Conversation {
     const summary = this.#summaryExchange().messages;
     const { ofThisTurn } = this.#summary;
     const before = ofThisTurn ? [] : [...summary, ...this.#history.flatMap((each) => this.#exchange(each).messages)];
+    // After a crash, the broken turn's calls come before the message that it was answering.
+    if (before[0]?.role === "assistant") before.unshift(...OPENING.messages);
     const steps = this.#steps.flatMap((each) => this.#exchange(each).messages);
     const messages = before.concat(this.#prompt.messages, this.#context.messages, ofThisTurn ? summary : [], steps);
     return { messages, prompt: before.length };
@@ -78,7 +81,7 @@ export class Conversation {
     const stuck = this.bytes >= refused;
     if (!stuck && this.bytes - this.#fixedBytes <= this.#freeBytes()) return true;
     // Going well under the limit makes compactions, and the cache misses that they cause, rare.
-    const keep = stuck ? 0 : this.#freeBytes() / 3;
+    const keep = stuck ? 0 : Math.max(this.#freeBytes() / 3, this.#unseenBytes());
     for (let over = this.#looseBytes() - keep; over > 0; over = this.#looseBytes() - keep) {
       if (!(await this.#summarise(over))) return false;
     }
@@ -129,6 +132,13 @@ export class Conversation {
     return Math.max(room - this.#fixedBytes, room / 4);
   }
 
+  /** The latest step, whose results the model has yet to read, unless it has no hope of fitting. */
+  #unseenBytes(): number {
+    const step = this.#steps.at(-1);
+    const bytes = step ? this.#exchange(step).bytes : 0;
+    return bytes <= this.#client.window.room * 0.75 ? bytes : 0;
+  }
+
   #looseBytes(): number {
     return [...this.#history, ...this.#steps].reduce((sum, each) => sum + this.#exchange(each).bytes, 0);
   }
@@ -140,22 +150,17 @@ export class Conversation {
   #summaryExchange(): Exchange {
     const { text, ofThisTurn } = this.#summary;
     // A host's summary, or one written for a larger model, may not fit.
-    const shown = clip(text, this.#client.window.resultChars);
+    const shown = shorten(text, this.#client.window.resultBytes);
     return fromSummary(shown, ofThisTurn && "the conversation and your work so far on this request");
   }
 
   #exchange(source: Message | Step): Exchange {
-    const chars = this.#client.window.resultChars;
-    const form = `${chars} ${this.#attachments}`;
+    const bytes = this.#client.window.resultBytes;
+    const form = `${bytes} ${this.#attachments}`;
     const known = converted.get(source);
     if (known?.form === form) return known.exchange;
-    const exchange = "seq" in source ? fromHistory(source, chars, this.#attachments) : fromStep(source, chars);
+    const exchange = "seq" in source ? fromHistory(source, bytes, this.#attachments) : fromStep(source, bytes);
     converted.set(source, { form, exchange });
     return exchange;
   }
-}
-
-/** The two ends of `text`, in about `bytes`. */
-function shorten(text: string, bytes: number): string {
-  return clip(text, Math.floor((bytes * text.length) / weigh(text)));
 }

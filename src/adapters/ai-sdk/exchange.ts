@@ -1,12 +1,14 @@
 import type { ModelMessage, ToolCallPart, ToolResultPart, UserModelMessage } from "ai";
 import type { ToolResult } from "../../engine/ports.ts";
 import { wellFormed } from "../../events/json.ts";
-import { clip, hanging } from "../../events/text.ts";
+import { hanging } from "../../events/text.ts";
 import type { Extras } from "../../events/values.ts";
 import type { Message } from "../../projections/history.ts";
 import type { Reply } from "./client.ts";
 import { paragraphs, tagged } from "./prompts.ts";
-import { weigh } from "./window.ts";
+import { shorten, weigh } from "./window.ts";
+
+const LEAST_RESULT_BYTES = 200;
 
 /** Messages that are kept or summarised together, so that a tool call never parts from its result. */
 export interface Exchange {
@@ -30,13 +32,13 @@ export function fromSummary(summary: string, covers = "the conversation before t
 }
 
 /** A logged message. The same message always gives the same result, which is what lets a provider cache it. */
-export function fromHistory(message: Message, resultChars: number, attachments: boolean): Exchange {
+export function fromHistory(message: Message, resultBytes: number, attachments: boolean): Exchange {
   const cue = fromUser(message.cue ?? "").messages;
   if (message.role === "tool") {
     // Nine letters and digits suit every provider, whichever one made the call.
     const toolCallId = `c${message.seq.toString(36).padStart(8, "0")}`;
     const call = acceptable({ type: "tool-call", toolCallId, toolName: message.name, input: message.input });
-    const result = resultOf(call, { ok: message.ok, output: message.text }, resultChars);
+    const result = resultOf(call, { ok: message.ok, output: message.text }, resultBytes);
     return exchange([...cue, { role: "assistant", content: [call] }, { role: "tool", content: [result] }]);
   }
   const { role, text } = message;
@@ -51,13 +53,13 @@ export interface Step {
   results: ToolResult[];
 }
 
-export function fromStep({ content, results }: Step, resultChars: number): Exchange {
+export function fromStep({ content, results }: Step, resultBytes: number): Exchange {
   const parts = wellFormed(content)
     .filter((part) => part.type !== "text" || part.text.trim())
     .map((part) => (part.type === "tool-call" ? acceptable(part) : part));
   const calls = parts.filter((part) => part.type === "tool-call").filter((call) => !call.providerExecuted);
   // However many calls a reply makes, their results must fit beside one another.
-  const share = Math.floor(resultChars / Math.max(1, calls.length / 2));
+  const share = Math.max(LEAST_RESULT_BYTES, resultBytes / Math.max(1, calls.length / 2));
   const answers = calls.map((call, index) => resultOf(call, results[index] ?? { ok: false, output: "" }, share));
   return exchange([
     { role: "assistant", content: parts },
@@ -69,15 +71,17 @@ export function fromStep({ content, results }: Step, resultChars: number): Excha
 function acceptable(call: ToolCallPart): ToolCallPart {
   const { toolName, input } = call;
   const isObject = typeof input === "object" && input !== null && !Array.isArray(input);
+  const name = toolName.replace(/[^\w-]/g, "_").slice(0, 128) || "unnamed";
   return {
     ...call,
-    toolName: toolName.replace(/[^\w-]/g, "_").slice(0, 128) || "unnamed",
+    // Provider packages look names up in plain objects, where "constructor" finds a function.
+    toolName: name in {} ? `${name}_` : name,
     input: isObject ? input : { input: input ?? undefined },
   };
 }
 
-function resultOf({ toolCallId, toolName }: ToolCallPart, { ok, output }: ToolResult, chars: number): ToolResultPart {
-  const text = output.trim() ? clip(output, chars) : "(no output)";
+function resultOf({ toolCallId, toolName }: ToolCallPart, { ok, output }: ToolResult, bytes: number): ToolResultPart {
+  const text = output.trim() ? shorten(output, bytes) : "(no output)";
   // Only some wire formats can flag an error, so the text says it as well.
   const shown = ok ? { type: "text" as const, value: text } : { type: "error-text" as const, value: `Error: ${text}` };
   return { type: "tool-result", toolCallId, toolName, output: shown };

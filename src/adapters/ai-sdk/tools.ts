@@ -14,8 +14,10 @@ export async function describeTools(specs: readonly ToolSpec[]): Promise<{ tools
 }
 
 async function schemaOf({ name, inputSchema }: ToolSpec): Promise<JSONSchema7> {
+  // The JSON Schema that zod 4 gives is a Standard Schema too, by a hidden property.
+  const standard = (inputSchema as { "~standard"?: { jsonSchema?: unknown } })["~standard"];
   // Providers insist on the type, which a schema of `{}` leaves unsaid.
-  if (!("~standard" in inputSchema)) return { type: "object", ...inputSchema };
+  if (!standard || standard.jsonSchema) return { type: "object", ...inputSchema };
   try {
     return await asSchema(inputSchema as FlexibleSchema).jsonSchema;
   } catch (cause) {

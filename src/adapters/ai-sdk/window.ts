@@ -1,3 +1,5 @@
+import { clip } from "../../events/text.ts";
+
 /** What an attachment counts as. Its real cost is the provider's secret until the call. */
 const ATTACHMENT_BYTES = 6000;
 const USUAL_BYTES_PER_TOKEN = 3.5;
@@ -13,6 +15,12 @@ export function weigh(value: unknown): number {
     return undefined;
   });
   return encoder.encode(json).length + attachments * ATTACHMENT_BYTES;
+}
+
+/** The two ends of `text`, in about `bytes`. */
+export function shorten(text: string, bytes: number): string {
+  const sample = clip(text, Math.floor(bytes));
+  return clip(text, Math.floor((bytes * sample.length) / weigh(sample)));
 }
 
 /** How much a request to one model may hold. It starts from a guess and learns from the provider's answers. */
@@ -32,8 +40,8 @@ export class Window {
     return this.#roomAt(this.#bytesPerToken);
   }
 
-  /** The most characters of one tool result to show. Only a refusal changes it, so the history stays cacheable. */
-  get resultChars(): number {
+  /** The most bytes of one tool result to show. Only a refusal changes it, so the history stays cacheable. */
+  get resultBytes(): number {
     return Math.floor(this.#roomAt(USUAL_BYTES_PER_TOKEN) / 4);
   }
 
