@@ -1,0 +1,125 @@
+import { modelAgent } from "goalpost/ai-sdk";
+import * as v from "valibot";
+import { expect, test, vi } from "vitest";
+import { z } from "zod";
+import { z as z3 } from "zod/v3";
+import { inOrder, setUp, textsOf, verdict } from "./set-up.ts";
+
+const ECHO = ["echo", { text: "x" }];
+const PIXEL = { url: "data:image/png;base64,iVBORw0KGgo=", mediaType: "image/png" };
+const oneCall = ({ results }) => (results.length > 0 ? { say: "Done." } : { calls: [ECHO] });
+
+test("each turn's request starts with the last one's, up to the context, which never enters the history", async () => {
+  const check = inOrder(verdict("unmet", "one"), verdict("unmet", "two"), verdict("unmet", "three"), verdict("met"));
+  const { send, seen } = await setUp("openai", (asked) => (asked.role === "checker" ? check() : oneCall(asked)));
+  await send("/goal tidy up");
+  const openings = seen.requests.filter(({ entries }) => entries.at(-1).text.startsWith("<context>"));
+  expect(openings).toHaveLength(4);
+  for (const [index, { body }] of openings.slice(1).entries()) {
+    const before = openings[index].body;
+    expect(body.tools).toEqual(before.tools);
+    expect(body.messages.slice(0, before.messages.length - 1)).toEqual(before.messages.slice(0, -1));
+    expect(JSON.stringify(body.messages).match(/\[SESSION GOAL\]/g)).toHaveLength(1);
+  }
+});
+
+test.each([
+  [{}, 4],
+  [{ providerOptions: { anthropic: { cacheControl: { type: "ephemeral", ttl: "1h" } } } }, 4],
+  [{ cacheMarks: false }, 0],
+])("with %j, a request to Anthropic has %i cache marks, all alike", async (settings, count) => {
+  const { send, seen } = await setUp("anthropic", oneCall, { settings });
+  for (const message of ["one", "two", "three"]) await send(message);
+  const marks = JSON.stringify(seen.requests.at(-1).body).match(/"cache_control":\{.*?\}/g) ?? [];
+  expect(marks).toHaveLength(count);
+  expect(new Set(marks).size).toBeLessThanOrEqual(1);
+});
+
+test("reasoning goes back with its signature within a turn, and is in neither the reply nor the next turn", async () => {
+  const { send, seen, engine } = await setUp("anthropic", inOrder({ think: "hmm", calls: [ECHO] }, { say: "Done." }));
+  await send("one");
+  await send("two");
+  expect(seen.requests[1].entries).toContainEqual({ kind: "thinking", text: "hmm", signature: "signed:hmm" });
+  expect(JSON.stringify([seen.requests[2].body, await engine.history("t")])).not.toContain("hmm");
+});
+
+test.each(["openai", "anthropic"])("an attachment reaches %s in its own turn and in later ones", async (wire) => {
+  const { send, seen } = await setUp(wire, () => ({ say: "A dot." }));
+  await send("what is this?", { attachments: [PIXEL] });
+  await send("and its colour?");
+  expect(seen.requests.map(({ body }) => JSON.stringify(body).split("iVBORw0KGgo=").length - 1)).toEqual([1, 1]);
+});
+
+test("an attachment that the model cannot take fails its own turn, and no later one", async () => {
+  const { send, seen } = await setUp("openai", () => ({ say: "Hello." }));
+  const attachments = [{ url: "data:application/zip;base64,UEsDBA==", mediaType: "application/zip" }];
+  expect((await send("open this", { attachments })).error).toContain("application/zip");
+  expect((await send("never mind")).error).toBeUndefined();
+  expect(textsOf(seen.requests[0])[0]).toContain("application/zip, no longer shown");
+});
+
+test("the model is picked for each turn, and call settings, instructions and prices apply", async () => {
+  const pick = vi.fn();
+  const settings = { system: "Speak Welsh.", temperature: 0.25, maxOutputTokens: 99, headers: { "x-team": "blue" } };
+  const cost = ({ outputTokens }) => outputTokens * 2;
+  const { send, seen } = await setUp("openai", oneCall, {
+    engine: (model) => ({ agent: modelAgent({ model: pick.mockReturnValue(model), cost, ...settings }) }),
+  });
+  const { usage } = await send("hi", { meta: { tier: "pro" } });
+  expect(pick.mock.calls).toEqual([[{ threadId: "t", meta: { tier: "pro" } }]]);
+  expect(seen.requests[0]).toMatchObject({ body: { temperature: 0.25, max_tokens: 99 }, headers: settings.headers });
+  expect(seen.requests[0].system).toMatch(/Speak Welsh\.$/);
+  expect(usage.cost).toBe(28);
+});
+
+test("a `timeout` fails the turn", async () => {
+  const { send } = await setUp("openai", () => ({ say: "Well", fault: "hang" }), { settings: { timeout: 50 } });
+  expect((await send("hi")).error).toMatch(/time/i);
+});
+
+test.each([false, true])("a token limit ends a turn that loops (provider silent on usage: %s)", async (noUsage) => {
+  const { send, seen } = await setUp(
+    "openai",
+    ({ role }) => (role === "checker" ? verdict("unmet") : { calls: [ECHO], noUsage }),
+    {
+      engine: { limits: { tokens: 5000 } },
+    },
+  );
+  expect((await send("/goal never ends")).state.goal.stop.reason).toBe("budget");
+  expect(seen.requests.length).toBeLessThan(10);
+});
+
+test("`ask` ends the loop, and the calls after it do not run", async () => {
+  const calls = [
+    ["ask", { question: "Which?" }],
+    ["write", { text: "x" }],
+  ];
+  const { send, seen, written } = await setUp("openai", () => ({ calls }));
+  expect((await send("go")).state.questions).toMatchObject([{ text: "Which?" }]);
+  expect([seen.requests.length, written]).toEqual([1, []]);
+});
+
+test.each([
+  ["zod 4", z.object({ city: z.string() })],
+  ["zod 3", z3.object({ city: z3.string() })],
+])("a %s schema is described to the model", async (_, inputSchema) => {
+  const tools = { weather: { description: "Weather", inputSchema, execute: () => "dry" } };
+  const { send, seen } = await setUp("openai", () => ({ say: "Hello." }), { engine: { tools } });
+  await send("hi");
+  const described = seen.requests[0].body.tools.find((tool) => tool.function.name === "weather");
+  expect(described.function.parameters).toMatchObject({ type: "object", properties: { city: { type: "string" } } });
+});
+
+test("a schema that cannot be described is an error that names the tool", async () => {
+  const tools = { weather: { description: "Weather", inputSchema: v.object({}), execute: () => "dry" } };
+  const { send } = await setUp("openai", () => ({ say: "Hello." }), { engine: { tools } });
+  expect((await send("hi")).error).toContain('"weather" cannot be described');
+});
+
+test.each([
+  [undefined, "`model` is required"],
+  [{ model: () => {}, contextWindow: Number.NaN }, "`contextWindow` must be a positive number"],
+  [{ model: () => {}, tools: {} }, "give `tools` to createEngine"],
+])("the options %j are refused at once", (options, message) => {
+  expect(() => modelAgent(options)).toThrow(message);
+});
