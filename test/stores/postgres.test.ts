@@ -66,6 +66,30 @@ describe.skipIf(!postgresUrl)("on a server", () => {
     expect(trips()).toBe(2);
   });
 
+  test.each([
+    ["before", { status: "fulfilled", value: "ok" }],
+    ["after", { status: "rejected", reason: { code: "storage" } }],
+  ])(
+    "an append whose connection breaks %s its commit lands once, and is never called a conflict",
+    async (when, outcome) => {
+      const pool = hostPool();
+      const store = open(pool);
+      await write(store, "t", commit(1));
+      const send = pool.query.bind(pool);
+      let broken = false;
+      vi.spyOn(pool, "query").mockImplementation(async (text, values) => {
+        if (broken || !text.includes("goalpost_write")) return send(text, values);
+        broken = true;
+        if (when === "after") await send(text, values);
+        throw new Error("Connection terminated unexpectedly");
+      });
+      expect(await Promise.allSettled([store.append("t", commit(2), { logId: LOG, after: 1 })])).toMatchObject([
+        outcome,
+      ]);
+      expect(await readAll(store, "t")).toHaveLength(2);
+    },
+  );
+
   test("the host's pool may be of one client, and is left open", async () => {
     const pool = hostPool({ max: 1 });
     const store = open(pool);

@@ -1,5 +1,6 @@
 import { setImmediate } from "node:timers";
 import type { AppendResult } from "../../engine/store.ts";
+import { storageError } from "../../events/error.ts";
 import type { Connection } from "./connection.ts";
 
 /** One row of `goalpost_write`'s input. */
@@ -77,12 +78,17 @@ export class Batches {
     try {
       const writes = JSON.stringify(batch.map(({ write }, index) => ({ ...write, line: index + 1 })));
       const payloads = batch.map(({ data }) => data).join("\n");
-      // An append that had landed would be reported as a conflict if it were sent again.
-      const repeatable = batch.every(({ write }) => write.kind !== "append");
-      const { sql } = this.#connection;
-      const { rows } = await this.#connection.write<{ results: string }>(sql.write, [writes, payloads], { repeatable });
+      const db = this.#connection;
+      const { rows, broken } = await db.write<{ results: string }>(db.sql.write, [writes, payloads], {
+        repeatable: true,
+      });
       const results = rows[0]?.results.split(" ") as AppendResult[];
-      for (const [index, { resolve }] of batch.entries()) resolve(results[index] as AppendResult);
+      for (const [index, { write, resolve, reject }] of batch.entries()) {
+        // An append that was sent twice may have lost to itself. The engine reads back to find out.
+        if (broken && write.kind === "append" && results[index] !== "ok")
+          reject(storageError(broken, "write to Postgres"));
+        else resolve(results[index] as AppendResult);
+      }
     } catch (error) {
       for (const { reject } of batch) reject(error);
     }

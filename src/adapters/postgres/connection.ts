@@ -8,6 +8,8 @@ import { identifier, type Statements, statements } from "./tables.ts";
 export interface Result<Row> {
   rows: Row[];
   rowCount: number | null;
+  /** What broke an earlier try, which may have committed. */
+  broken: unknown;
 }
 
 /** How long a server that has answered before may be away, as in a restart, before a query fails. */
@@ -97,17 +99,19 @@ export class Connection {
 
   async #query<Row>(doing: string, text: string, values: unknown[], repeatable: boolean): Promise<Result<Row>> {
     let deadline: number | undefined;
+    let broken: unknown;
     for (let tries = 1; ; tries++) {
       if (this.#closed) throw new GoalpostError("closed", "The Postgres store has been closed.");
       const running = this.pool.query(text, values);
       this.#running.add(running);
       try {
-        const result = await running;
+        const { rows, rowCount } = await running;
         this.#reached = true;
-        return result;
+        return { rows, rowCount, broken };
       } catch (error) {
         const code = (error as { code?: string }).code ?? errorText(error);
         const passing = NOT_RUN.has(code) || (repeatable && BROKEN.test(code));
+        if (!NOT_RUN.has(code)) broken = error;
         deadline ??= performance.now() + OUTAGE_MS;
         if (!passing || !this.#reached || performance.now() > deadline) throw storageError(error, `${doing} Postgres`);
       } finally {
