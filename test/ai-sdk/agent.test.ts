@@ -1,3 +1,4 @@
+import { getEventListeners } from "node:events";
 import { modelAgent } from "goalpost/ai-sdk";
 import * as v from "valibot";
 import { expect, test, vi } from "vitest";
@@ -122,4 +123,15 @@ test.each([
   [{ model: () => {}, tools: {} }, "give `tools` to createEngine"],
 ])("the options %j are refused at once", (options, message) => {
   expect(() => modelAgent(options)).toThrow(message);
+});
+
+test("a turn's calls leave no listeners on its signal", async () => {
+  let listeners;
+  const agent = (model) => async (turn) => {
+    await modelAgent({ model, timeout: 60_000 })(turn);
+    listeners = getEventListeners(turn.signal, "abort");
+  };
+  const { send } = await setUp("openai", oneCall, { engine: (model) => ({ agent: agent(model) }) });
+  await send("hi");
+  expect(listeners).toEqual([]);
 });

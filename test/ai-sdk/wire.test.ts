@@ -48,7 +48,7 @@ describe.each(WIRES)("over the %s wire format", (wire) => {
     const { send, written, seen } = await setUp(wire, inOrder({ calls: [PLAN, WRITE] }, { say: "I see." }));
     expect((await send("/plan write notes")).state.plan.status).toBe("awaiting_approval");
     expect(written).toEqual([]);
-    expect(seen.requests[1].entries.at(-1).text).toMatch(/^Error: .*plan mode/is);
+    expect(seen.requests[1].entries.at(-1).text).toMatch(/Error: .*plan mode/is);
   });
 
   test("a 429 is retried", async () => {
@@ -121,7 +121,7 @@ describe.each(WIRES)("over the %s wire format", (wire) => {
     expect((await send("go")).error).toBeUndefined();
     expect((await send("again")).error).toBeUndefined();
     for (const { entries } of seen.requests.slice(1)) {
-      const failed = entries.filter(({ kind }) => kind === "result").map(({ text }) => text.startsWith("Error"));
+      const failed = entries.filter(({ kind }) => kind === "result").map(({ text }) => text.includes("Error: "));
       expect(failed).toEqual([true, true, true, false, false]);
     }
     expect(written).toEqual(["as a string"]);

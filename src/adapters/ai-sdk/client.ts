@@ -99,13 +99,18 @@ async function stream(model: LanguageModel, request: Request, settings: object, 
   const { system, messages, tools, onText } = request;
   const reply: Streamed = { text: "", content: [], calls: [], cutOff: false };
   let ending: string | undefined = BROKE_OFF;
+  // The SDK leaves listeners on the signal that it is given, and a turn's would gather one for each call.
+  const call = new AbortController();
+  const abort = (): void => call.abort(signal.reason);
+  signal.addEventListener("abort", abort);
   try {
+    signal.throwIfAborted();
     const result = streamText({
       ...settings,
       model,
       system,
       tools,
-      abortSignal: signal,
+      abortSignal: call.signal,
       // The SDK parses `messages` against a schema, which for a long history costs more than all the rest of a call.
       messages: messages.slice(-1),
       prepareStep: () => ({ messages }),
@@ -134,6 +139,8 @@ async function stream(model: LanguageModel, request: Request, settings: object, 
     if (Array.isArray(content)) reply.content = content;
   } catch (cause) {
     reply.failure ??= { cause };
+  } finally {
+    signal.removeEventListener("abort", abort);
   }
   return reply;
 }
