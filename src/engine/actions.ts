@@ -6,7 +6,7 @@ import { PLAN_ADVICE } from "../machines/plan-commands.ts";
 import type { Refusal } from "../machines/refusal.ts";
 import type { State } from "../projections/state.ts";
 import { goalState, planState, threadState } from "../projections/thread-state.ts";
-import { goalLine, planCard, todoLine } from "../projections/views.ts";
+import { goalLine, planCard, todoItems } from "../projections/views.ts";
 import type { Report } from "./slash.ts";
 import type { ActionEvent, ActionResult } from "./stream-event.ts";
 
@@ -61,8 +61,10 @@ export function reportAction({ topic, show }: Report, state: State): ActionEvent
   const view = threadState(state);
   const say = (message: string): ActionEvent => action(topic, state, { success: true, message });
   if (topic === "todos") {
-    const items = view.todos.map(({ title, status }) => `[${MARKS[status]}] ${oneLine(title)}`);
-    return say(items.length > 0 ? items.join("\n") : (todoLine(view) ?? "There are no to-dos."));
+    const items = [...new Set([...todoItems(view), ...view.todos])];
+    return say(
+      items.map(({ title, status }) => `[${MARKS[status]}] ${oneLine(title)}`).join("\n") || "There are no to-dos.",
+    );
   }
   if (show === "help") return say(HELP[topic]);
   if (topic === "plan") {
@@ -85,7 +87,7 @@ export function commandAction(command: Command, events: readonly LoggedEvent[], 
   const topic = command.type === "message" ? "plan" : topicOf(command);
   const completed = events.find((event) => event.type === "goal.completed");
   const message =
-    events.length === 0 ? "Already recorded." : completed ? news(completed) : confirmation(command, events, state);
+    events.length === 0 ? "Already recorded." : completed ? newsOf(completed) : confirmation(command, events, state);
   return action(topic, state, { success: true, message: message as string, open: completed?.open });
 }
 
@@ -130,7 +132,7 @@ export function newsActions(events: readonly LoggedEvent[], state: State): Actio
   const actions: ActionEvent[] = [];
   for (const event of events) {
     const restated = event.type === "goal.set" && events.some(({ type }) => type === "restate.ended");
-    const message = restated ? `Goal set: ${oneLine(event.objective)}` : news(event);
+    const message = restated ? `Goal set: ${oneLine(event.objective)}` : newsOf(event);
     if (!message) continue;
     const ofGoal = "goalId" in event;
     if (ofGoal ? event.goalId !== state.goal?.id : "planId" in event && event.planId !== state.plan?.id) continue;
@@ -140,7 +142,8 @@ export function newsActions(events: readonly LoggedEvent[], state: State): Actio
   return actions;
 }
 
-function news(event: LoggedEvent): string | undefined {
+/** What to tell the user when `event` ends or stops a plan or goal. */
+export function newsOf(event: LoggedEvent): string | undefined {
   switch (event.type) {
     case "plan.completed":
       return "The plan is completed.";

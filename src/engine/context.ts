@@ -12,7 +12,7 @@ const CHARS = { result: 4000, results: 40_000, note: 2000, item: 1000 };
 
 /**
  * The goal, plan and to-dos, restated for a turn. Its size does not grow with the plan or the thread.
- * Quoted text is indented, so only our own headings start a line.
+ * The user's words are kept exactly. What a model wrote is indented, so that it cannot pass for a heading of ours.
  */
 export function contextOf(state: State, turn: OpenTurn, builtIns: BuiltIns = {}): string {
   const { plan } = state;
@@ -46,10 +46,11 @@ function list(label: string, items: readonly string[], total = items.length): st
 function goalSection(goal: Goal, turn: OpenTurn, builtIns: BuiltIns): string {
   if (goal.stage === "paused")
     return "[PAUSED] The user has a goal on hold. Do not pursue it; just answer the message.";
+  const typed = goal.origin !== "agent";
   const claims = turn.goalId === goal.id && goal.pursuit === "steer" && builtIns.goal !== false;
   return lines(
-    `[SESSION GOAL] ${hanging(goal.objective)}`,
-    goal.request !== goal.objective && `The user's own words: ${hanging(goal.request)}`,
+    `[SESSION GOAL] ${goal.objective === goal.request && typed ? goal.objective : hanging(goal.objective)}`,
+    goal.request !== goal.objective && `The user's own words: ${typed ? goal.request : hanging(goal.request)}`,
     field("Last check", goal.reason),
     goal.progress !== goal.reason && field("Your last note", goal.progress),
     turn.goalId === goal.id && goal.pursuit === "drive" && "A checker judges each turn by what its tool results show.",

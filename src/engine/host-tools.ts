@@ -118,7 +118,8 @@ function entryOf(name: string, tool: HostTool): Entry {
   }
 
   const standard = tool.inputSchema["~standard"] as StandardSchemaV1.Props & Partial<StandardJSONSchemaV1.Props>;
-  const inputSchema = standard.jsonSchema?.input({ target: "draft-07" }) ?? tool.inputSchema;
+  // The copy leaves behind the `~standard` that zod hides even on its JSON Schema.
+  const inputSchema = standard.jsonSchema ? { ...standard.jsonSchema.input({ target: "draft-07" }) } : tool.inputSchema;
   const read = (result: StandardSchemaV1.Result<unknown>): Checked =>
     result.issues ? { problem: result.issues.map(issueText).join("; ") } : result;
   const check = (value: unknown): Checked | Promise<Checked> => {

@@ -24,6 +24,8 @@ export interface RunResult {
   state: ThreadState;
   /** What the thread used while this run followed it. */
   usage: UsageTotals;
+  /** The answer to the run's command or report. A plain message has none. */
+  action?: ActionEvent;
   refusal?: Refusal;
   /** From the run's last failed turn. */
   error?: string;
@@ -77,6 +79,7 @@ class Follower implements Listener {
   #own: { id: string; command: Command } | undefined;
   /** The answer to a `/goal`, kept back while restating may yet give a better one. */
   #owed: ActionEvent | undefined;
+  #answer: ActionEvent | undefined;
   #refusal: Refusal | undefined;
   #error: string | undefined;
 
@@ -99,21 +102,27 @@ class Follower implements Listener {
       this.#listen(thread);
       if (request.type === "resume") await thread.rest(true);
       else if (request.type === "refused") this.refuse(request.command, request.refusal);
-      else this.#act(reportAction(request, journal.state));
+      else this.#reply(reportAction(request, journal.state));
     } finally {
       journal.listeners.delete(this);
     }
   }
 
   refuse(command: Command | undefined, refusal: Refusal): void {
-    this.#act(refusalAction(command, this.#state, refusal));
+    this.#reply(refusalAction(command, this.#state, refusal));
   }
 
   finish(): RunResult {
     const usage = usageSince(this.#first.ledger.usage, this.#state.ledger.usage);
-    this.#act(this.#owed);
+    this.#reply(this.#owed);
     this.#feed.add({ type: "done", usage: { ...usage } });
-    return defined({ state: threadState(this.#state), usage, refusal: this.#refusal, error: this.#error });
+    return defined({
+      state: threadState(this.#state),
+      usage,
+      action: this.#answer,
+      refusal: this.#refusal,
+      error: this.#error,
+    });
   }
 
   commit(commit: SizedCommit, state: State): void {
@@ -124,14 +133,14 @@ class Follower implements Listener {
 
     if (id !== this.#own?.id) {
       for (const action of newsActions(events, state)) {
-        if (action.action === "goal") this.#owed = undefined;
-        this.#act(action);
+        if (this.#owed && action.action === "goal") this.#reply(action);
+        else this.#feed.add(action);
       }
       return;
     }
     const action = commandAction(this.#own.command, events, state);
     if (events.some(({ type }) => type === "restate.requested")) this.#owed = action;
-    else this.#act(action);
+    else this.#reply(action);
   }
 
   text(turnId: string, delta: string): void {
@@ -141,12 +150,13 @@ class Follower implements Listener {
   deleted(): void {
     this.#thread?.journal.listeners.delete(this);
     this.#first = this.#state = initialState(this.#state.threadId);
-    this.#owed = undefined;
     this.refuse(undefined, { code: "deleted", message: "The thread was deleted." });
   }
 
-  #act(action: ActionEvent | undefined): void {
+  #reply(action: ActionEvent | undefined): void {
     if (!action) return;
+    this.#owed = undefined;
+    this.#answer ??= action;
     this.#refusal ??= action.result.refusal;
     this.#feed.add(action);
   }
@@ -177,7 +187,7 @@ class Follower implements Listener {
     });
     if (decision === "deposed") return false;
     if (decision.refusal) this.refuse(command, decision.refusal);
-    else if (decision.events.length === 0) this.#act(commandAction(command, [], decision.state));
+    else if (decision.events.length === 0) this.#reply(commandAction(command, [], decision.state));
     return !decision.refusal && givesWork(command, decision.state);
   }
 }

@@ -1,5 +1,6 @@
 export { allOf } from "../adapters/all-of.ts";
 export { memoryStore } from "../adapters/memory-store.ts";
+export { newsOf } from "../engine/actions.ts";
 export { createEngine, type Engine } from "../engine/engine.ts";
 export { defineTool, type HostTool, type ToolContext } from "../engine/host-tools.ts";
 export type { InputOptions } from "../engine/input.ts";
@@ -42,4 +43,4 @@ export type { BuiltInTools } from "../machines/tools/built-ins.ts";
 export type { Message } from "../projections/history.ts";
 export type { Todo, UsageTotals } from "../projections/state.ts";
 export type { GoalState, PlanState, ThreadState } from "../projections/thread-state.ts";
-export { goalLine, planCard, todoLine } from "../projections/views.ts";
+export { goalLine, isPlanMode, planCard, todoItems, todoLine } from "../projections/views.ts";

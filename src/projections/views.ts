@@ -1,6 +1,7 @@
 import { hanging, oneLine } from "../events/text.ts";
-import type { PlanStatus, TaskRecord, TaskStatus, Waiting } from "../events/values.ts";
+import type { PlanStatus, TaskRecord, Waiting } from "../events/values.ts";
 import { inPlanMode, isOpen, isUnfinished } from "./queries.ts";
+import type { Todo } from "./state.ts";
 import type { GoalState, PlanState, ThreadState } from "./thread-state.ts";
 
 /** The goal in one line, and the last check's reason in a second. An achieved goal is hidden unless asked for. */
@@ -39,11 +40,19 @@ export function awaited({ user, until, signal }: Waiting): string {
   return parts.filter(Boolean).join(" or ");
 }
 
-/** Progress over an approved open plan's tasks, else over the to-dos. Cancelled items do not count. */
-export function todoLine({ plan, todos }: ThreadState): string | undefined {
-  const all: readonly { title: string; status: TaskStatus }[] =
-    plan && isOpen(plan) && !inPlanMode(plan) ? plan.tasks : todos;
-  const items = all.filter(({ status }) => status !== "cancelled");
+/** Whether the thread is in plan mode, for a mode switch to show. */
+export function isPlanMode({ plan }: ThreadState): boolean {
+  return inPlanMode(plan);
+}
+
+/** The list to show as the to-dos: an approved open plan's tasks, else the agent's own. */
+export function todoItems({ plan, todos }: ThreadState): readonly Todo[] {
+  return plan && isOpen(plan) && !inPlanMode(plan) ? plan.tasks : todos;
+}
+
+/** Progress over `todoItems`. Cancelled items do not count. */
+export function todoLine(state: ThreadState): string | undefined {
+  const items = todoItems(state).filter(({ status }) => status !== "cancelled");
   if (items.length === 0) return undefined;
   const open = items.filter(isUnfinished);
   const item = open.find(({ status }) => status === "doing") ?? open.find(({ status }) => status === "todo") ?? open[0];
