@@ -15,10 +15,8 @@ describe.each(durableKinds)("$name", (kind) => {
     const delays = fc.sample(fc.noBias(fc.nat(150)), { seed: 3, numRuns: KILLS });
     for (const delay of delays) {
       const child = await start({ leaseMs });
-      const lanes = LANES.map(async (prefix) => {
-        const begun = await collect(web.threads({ prefix }));
-        await child.call("planForEver", prefix, Math.max(0, begun.length - 1));
-      });
+      const begun = await Promise.all(LANES.map((prefix) => collect(web.threads({ prefix }))));
+      const lanes = LANES.map((prefix, lane) => child.call("planForEver", prefix, Math.max(0, begun[lane].length - 1)));
       await Promise.race([sleep(delay), ...lanes]);
       await child.kill();
     }
