@@ -1,0 +1,59 @@
+// Writes the same threads in each durable store's form: `npx tsx test/support/write-golden.ts test/golden/format-N`.
+// Run it once for each new format. A released format's files are never written again.
+import { execFileSync } from "node:child_process";
+import { mkdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { type Agent, createEngine, type Store } from "goalpost";
+import { fileStore } from "goalpost/file";
+import { postgresStore } from "goalpost/postgres";
+import { sqliteStore } from "goalpost/sqlite";
+import { postgresPrograms, startPostgres } from "./postgres-server.ts";
+
+const agent: Agent = async (turn) => {
+  await turn.spend({ input_tokens: 10, output_tokens: 5 });
+  if (turn.kind === "plan") await turn.call("plan", { goal: "Ship", tasks: [{ title: "Build" }, { title: "Test" }] });
+  if (turn.kind === "chat") await turn.call("todo", { todos: [{ title: turn.prompt }] });
+  if (turn.kind === "goal") await turn.call("wait", { seconds: 1 });
+  return { text: `Took a ${turn.kind} turn`, ...(turn.kind === "task" && { task: { status: "done" as const } }) };
+};
+
+async function write(store: Store): Promise<void> {
+  const engine = createEngine({ store, agent, checker: async () => ({ outcome: "met", reason: "Looks right" }) });
+  const say = (threadId: string, message: string) => engine.stream({ threadId, message });
+  await say("planned", "/plan Ship it");
+  await engine.fork("planned", { as: "proposed" });
+  await say("planned", "/plan approve");
+
+  const rewound = "rewound \0\\/\ud800語";
+  const { state } = await say(rewound, "Kept \0\u2028\ud800");
+  await say(rewound, "Abandoned");
+  await engine.dispatch(rewound, { type: "rewind", to: state.seq });
+
+  await say("waiting", "/goal Wait a second");
+  await engine.close();
+}
+
+const folder = process.argv[2];
+mkdirSync(folder);
+await write(fileStore(join(folder, "files")));
+await write(sqliteStore(join(folder, "sqlite.db")));
+for (const suffix of ["-wal", "-shm"]) rmSync(join(folder, `sqlite.db${suffix}`), { force: true });
+
+const server = await startPostgres();
+try {
+  await write(postgresStore(server.url));
+  const dump = execFileSync(join(realpathSync(join(postgresPrograms()!, "postgres")), "../pg_dump"), [
+    "--inserts",
+    "--no-owner",
+    server.url,
+  ]);
+  // Lines that start with a backslash are for psql alone.
+  writeFileSync(
+    join(folder, "postgres.sql"),
+    String(dump)
+      .replace(/^(\\|--).*\n/gm, "")
+      .replace(/\n{3,}/g, "\n\n"),
+  );
+} finally {
+  await server.stop();
+}
