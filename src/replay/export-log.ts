@@ -1,0 +1,155 @@
+import { isUtf8 } from "node:buffer";
+import { createReadStream } from "node:fs";
+import { memoryStore } from "../adapters/memory-store.ts";
+import { Log, type SizedCommit } from "../engine/log.ts";
+import { eventProblem, FORMAT_VERSION } from "../events/codec.ts";
+import { errorText, GoalpostError } from "../events/error.ts";
+import type { LoggedEvent } from "../events/schemas.ts";
+import { problemWith } from "../events/values.ts";
+import type { Range } from "../projections/branch.ts";
+import { type Header, headerSchema } from "./export-format.ts";
+
+/** Where a read can start: a byte offset, the lines before it, and the last event on those lines. */
+interface Mark {
+  offset: number;
+  line: number;
+  seq: number;
+}
+
+type Line = { commit?: unknown; export?: unknown } & LoggedEvent;
+type OpenCommit = SizedCommit & { events: LoggedEvent[] };
+
+const NEWLINE = 0x0a;
+
+/** An exported file, read as a log in bounded memory. Each line is checked the first time that it is read. */
+export class ExportLog extends Log {
+  readonly head: number;
+  readonly #path: string;
+  readonly #name: string;
+  /** By the `seq` of the first commit that starts after each. */
+  readonly #marks: (Mark & { opens: number })[] = [{ offset: 0, line: 0, seq: 0, opens: 1 }];
+  #checked = 0;
+
+  private constructor(path: string, name: string, { threadId, head }: Header) {
+    super(memoryStore(), threadId, "export");
+    this.#path = path;
+    this.#name = name;
+    this.head = head;
+  }
+
+  /** Reads the first line alone. `name` is what errors call the file. */
+  static async open(path: string, name: string): Promise<ExportLog> {
+    for await (const { lines, before } of blocks(path, name, { offset: 0, line: 0 })) {
+      const index = lines.findIndex((text) => text.trim());
+      if (index >= 0) return new ExportLog(path, name, headerOf(lines[index] as string, name, before + index + 1));
+    }
+    throw new GoalpostError("damaged", `${name} is empty: line 1 holds no event.`);
+  }
+
+  override async *commits({ first, last }: Range): AsyncGenerator<SizedCommit[]> {
+    if (first > last) return;
+    const start = this.#marks.findLast(({ opens }) => opens <= first) as Mark;
+    let { seq, line } = start;
+    let open: OpenCommit | undefined;
+    for await (const { lines, before, offset } of blocks(this.#path, this.#name, start)) {
+      const mark = { offset, line: before, seq };
+      const page: SizedCommit[] = [];
+      try {
+        for (const [index, text] of lines.entries()) {
+          if (!text.trim()) continue;
+          line = before + index + 1;
+          const { id, event } = this.#read(text, line, ++seq);
+          if (id !== undefined) {
+            if (offset > (this.#marks.at(-1) as Mark).offset) this.#marks.push({ ...mark, opens: seq });
+            if (open && seq > first) page.push(open);
+            if (seq > last) return;
+            open = { id, events: [], size: 0 };
+          }
+          if (!open) continue;
+          open.events.push(event);
+          open.size += text.length;
+        }
+      } finally {
+        // Also before an error, so that a reader sees all that is sound.
+        if (page.length > 0) yield page;
+      }
+    }
+    if (seq < this.head) {
+      throw damaged(this.#name, line, `ends the file at seq ${seq} of ${this.head}. The export is cut off.`);
+    }
+    if (open) yield [open];
+  }
+
+  #read(text: string, line: number, seq: number): { id: string | undefined; event: LoggedEvent } {
+    let event: Line = parse(text, this.#name, line);
+    const { commit: id, export: header } = event;
+    if (seq > this.#checked) {
+      const fault = (what: string): GoalpostError => damaged(this.#name, line, what);
+      if (header !== undefined && seq > 1) throw fault("starts the export again. A file holds one thread, once.");
+      const problem = eventProblem(event);
+      if (problem) throw fault(`is not a valid event${event.seq === seq ? ` (seq ${seq})` : ""}: ${problem}`);
+      if (seq > this.head) throw fault(`comes after the end: the first line says that the log ends at ${this.head}.`);
+      if (event.seq !== seq)
+        throw fault(`has seq ${event.seq} where ${seq} belongs. A line is missing, repeated or out of order.`);
+      if (typeof id !== "string" && (id !== undefined || seq === 1)) throw fault('needs a "commit" that is a string.');
+      this.#checked = seq;
+    }
+    if (id !== undefined) {
+      const { commit: _commit, export: _export, ...own } = event;
+      event = own;
+    }
+    return { id: id as string | undefined, event };
+  }
+}
+
+function headerOf(text: string, name: string, line: number): Header {
+  const header = parse(text, name, line).export as Partial<Header> | undefined;
+  if (header === undefined) {
+    throw damaged(name, line, 'has no "export" field. The file has lost its start, or is not from `goalpost export`.');
+  }
+  if (Number(header?.format) > FORMAT_VERSION) {
+    const what = `has format ${header.format}, and this release reads ${FORMAT_VERSION}. Upgrade goalpost.`;
+    throw new GoalpostError("newer_format", `${name}: line ${line} ${what}`);
+  }
+  const problem = problemWith(headerSchema, header);
+  if (problem) throw damaged(name, line, `has a bad "export" field: ${problem}`);
+  return header as Header;
+}
+
+function parse(text: string, name: string, line: number): Line {
+  let value: unknown;
+  try {
+    value = JSON.parse(text);
+  } catch (error) {
+    throw damaged(name, line, `is damaged or cut off. It is not JSON: ${errorText(error)}`);
+  }
+  if (typeof value !== "object" || value === null) throw damaged(name, line, "is not an event.");
+  return value as Line;
+}
+
+function damaged(name: string, line: number, what: string): GoalpostError {
+  return new GoalpostError("damaged", `${name}: line ${line} ${what}`);
+}
+
+/** A file's whole lines, a block at a time, with the block's offset and the count of lines `before` it. */
+async function* blocks(path: string, name: string, { offset, line }: Omit<Mark, "seq">) {
+  const decoder = new TextDecoder();
+  function block(bytes: Buffer): { lines: string[]; before: number; offset: number } {
+    const found = { lines: decoder.decode(bytes).split("\n"), before: line, offset };
+    if (!isUtf8(bytes)) {
+      const index = found.lines.findIndex((text) => text.includes("\ufffd"));
+      throw damaged(name, line + index + 1, "is not UTF-8. The file is cut off, or was saved in another encoding.");
+    }
+    offset += bytes.length;
+    line += found.lines.length - 1;
+    return found;
+  }
+
+  const rest: Buffer[] = [];
+  for await (const chunk of createReadStream(path, { start: offset }) as AsyncIterable<Buffer>) {
+    const end = chunk.lastIndexOf(NEWLINE) + 1;
+    if (end > 0) yield block(Buffer.concat([...rest.splice(0), chunk.subarray(0, end)]));
+    rest.push(chunk.subarray(end));
+  }
+  yield block(Buffer.concat(rest));
+}

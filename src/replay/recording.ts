@@ -1,0 +1,97 @@
+import { checkThreadId } from "../engine/input.ts";
+import { Log, readPage } from "../engine/log.ts";
+import type { Store } from "../engine/store.ts";
+import { GoalpostError } from "../events/error.ts";
+import { type OpenSource, openSource, type Source, type SourceOptions } from "./source.ts";
+
+export interface ThreadOptions extends SourceOptions {
+  /** May be left out for an export, and for a store that holds one thread. */
+  threadId?: string | undefined;
+}
+
+/** One thread, open for reading. */
+export interface Recording {
+  threadId: string;
+  /** The source's name, safe to print. */
+  name: string;
+  log: Log;
+  /** The last `seq` when it was opened. */
+  head: number;
+  /** Undefined for an export. */
+  store: Store | undefined;
+  /** The last `seq` now. Rejects with `not_found` once the thread is deleted. */
+  latest(): Promise<number>;
+  close(): Promise<void>;
+}
+
+const NAMED = 10;
+
+/** Opens a thread, or says what the source holds instead. The caller closes it. */
+export async function openThread(source: Source, options: ThreadOptions = {}): Promise<Recording> {
+  const opened = await openSource(source, options);
+  try {
+    return await threadIn(opened, options.threadId);
+  } catch (error) {
+    await opened.close();
+    throw error;
+  }
+}
+
+/** Opens a thread for as long as `use` takes. */
+export async function withThread<T>(
+  source: Source,
+  options: ThreadOptions,
+  use: (recording: Recording) => Promise<T>,
+): Promise<T> {
+  const recording = await openThread(source, options);
+  try {
+    return await use(recording);
+  } finally {
+    await recording.close();
+  }
+}
+
+/** A thread of a source that is open already. Closing it closes the source. */
+export async function threadIn({ name, store, exported, close }: OpenSource, wanted?: string): Promise<Recording> {
+  if (exported) {
+    const { threadId, head } = exported;
+    if (wanted !== undefined && wanted !== threadId) throw missing(wanted, name, [threadId]);
+    return { threadId, name, log: exported, head, store: undefined, latest: async () => head, close };
+  }
+  const threadId = wanted ?? (await onlyThread(store, name));
+  checkThreadId(threadId);
+  const peek = () => readPage(store, threadId, Number.MAX_SAFE_INTEGER);
+  const page = await peek();
+  if (!page) throw missing(threadId, name, await someThreads(store, threadId));
+
+  async function latest(): Promise<number> {
+    const now = await peek();
+    if (now && now.logId === page?.logId) return now.head;
+    throw new GoalpostError("not_found", `Thread ${JSON.stringify(threadId)} was deleted.`);
+  }
+  return { threadId, name, log: new Log(store, threadId, page.logId), head: page.head, store, latest, close };
+}
+
+async function onlyThread(store: Store, name: string): Promise<string> {
+  const ids = await someThreads(store, "");
+  if (ids.length === 1) return ids[0] as string;
+  if (ids.length === 0) throw new GoalpostError("not_found", `There are no threads in ${name}.`);
+  throw new GoalpostError("invalid_argument", `Name a thread of ${name}. ${holding(ids)}`);
+}
+
+/** A few ids to suggest: those that start as `like` does, else any. */
+async function someThreads(store: Store, like: string): Promise<string[]> {
+  const ids: string[] = [];
+  for await (const { threadId } of store.threads(like)) if (ids.push(threadId) > NAMED) break;
+  return ids.length === 0 && like ? someThreads(store, "") : ids.sort();
+}
+
+function missing(threadId: string, name: string, ids: string[]): GoalpostError {
+  return new GoalpostError("not_found", `There is no thread ${JSON.stringify(threadId)} in ${name}. ${holding(ids)}`);
+}
+
+function holding(ids: string[]): string {
+  if (ids.length === 0) return "It holds no threads.";
+  const named = ids.slice(0, NAMED).map((id) => JSON.stringify(id));
+  return `It holds ${named.join(", ")}${ids.length > NAMED ? " and more" : ""}.`;
+}

@@ -1,0 +1,149 @@
+import type { Command } from "../events/command.ts";
+import type { EventOf, EventType, LoggedEvent } from "../events/schemas.ts";
+import { oneLine } from "../events/text.ts";
+import type { Stop, TaskOutcome, Usage } from "../events/values.ts";
+import { awaited } from "../projections/views.ts";
+
+/** What an event says, without its type, on one line of at most `limit` characters with no control characters. */
+export function summarize(event: LoggedEvent, limit = 200): string {
+  const parts = (SUMMARIES[event.type] as (event: LoggedEvent) => Part[])(event);
+  return oneLine(parts.filter(Boolean).join(" · "), limit);
+}
+
+/** How an event reads at a glance: the user's word, something gone wrong or held, something achieved, or none. */
+export function toneOf(event: LoggedEvent): "user" | "bad" | "good" | "plain" {
+  if (event.type === "input.received") return "user";
+  if (event.type === "tool.finished") return event.ok ? "plain" : "bad";
+  if (event.type === "check.ended") return event.verdict.outcome === "met" ? "good" : "bad";
+  if (event.type === "restate.ended") return "error" in event.answer ? "bad" : "plain";
+  if (/\.(failed|blocked|held|paused|aborted|interrupted|repairing)$/.test(event.type)) return "bad";
+  return event.type.endsWith(".completed") ? "good" : "plain";
+}
+
+/** A command much as its user would have typed it. */
+export function commandText(command: Command): string {
+  switch (command.type) {
+    case "message":
+      return quote(command.text);
+    case "answer":
+      return `answer ${quote(command.text)}`;
+    case "plan.start":
+      return `/plan ${command.request?.trim() ? command.request : "on"}`;
+    case "plan.decide":
+      return `${command.decision} v${command.version}${command.feedback ? ` ${quote(command.feedback)}` : ""}`;
+    case "plan.leave":
+      return "/plan off";
+    case "goal.set":
+      return `/goal ${command.raw ? "raw " : ""}${command.text}`;
+    case "signal":
+      return `signal ${quote(command.name)} ${JSON.stringify(command.payload) ?? ""}`;
+    case "compact":
+      return `compact ${quote(command.summary)}`;
+    case "rewind":
+      return `rewind to #${command.to}`;
+    default:
+      return `/${command.type.replace(".", " ")}`;
+  }
+}
+
+export const plural = (count: number, noun: string, many = `${noun}s`): string =>
+  `${figure(count)} ${count === 1 ? noun : many}`;
+
+const FIGURES = new Intl.NumberFormat("en-US", { maximumFractionDigits: 6 });
+export const figure = (value: number): string => FIGURES.format(value);
+
+type Part = string | false | undefined;
+type Move = { from: string | null; to: string; by: string };
+
+const quote = (text: string): string => `“${text}”`;
+const move = ({ from, to, by }: Move): string => `${from ? `${from} → ` : ""}${to} by ${by}`;
+const stopped = (event: Move & { stop: Stop }): Part[] => [move(event), stopText(event.stop)];
+const stopText = ({ reason, detail }: Stop): string => `${reason}: ${detail}`;
+const task = (event: Move & { taskId: string }): string => `task ${event.taskId} · ${move(event)}`;
+const outcome = ({ status, note }: TaskOutcome): string => (note ? `${status}: ${note}` : status);
+const aborted = ({ cause }: { cause: string }): Part[] => [`cause: ${cause}`];
+const resumed = (event: Move & { renewed?: true }): Part[] => [move(event), event.renewed && "allowance renewed"];
+
+function spent({ input_tokens = 0, output_tokens = 0, cost }: Usage): Part[] {
+  return [`${figure(input_tokens)} in, ${figure(output_tokens)} out`, !!cost && `cost ${figure(cost)}`];
+}
+
+const SUMMARIES: { [Type in EventType]: (event: EventOf<Type>) => Part[] } = {
+  "input.received": ({ command, attachments }) => [
+    commandText(command),
+    !!attachments?.length && plural(attachments.length, "attachment"),
+  ],
+  "message.queued": ({ planning }) => [planning ? "owed a planning turn" : "owed a turn"],
+  "message.dropped": ({ scope }) => [`${scope} queued messages get no turn`],
+
+  "plan.opened": (event) => [move(event)],
+  "plan.proposed": ({ version, proposal }) => [`v${version}`, plural(proposal.tasks.length, "task"), proposal.goal],
+  "approval.requested": (event) => [`v${event.version}`, move(event)],
+  "approval.decided": (event) => [`v${event.version} ${event.decision}`, move(event), event.approver],
+  "plan.checking": (event) => [move(event)],
+  "plan.repairing": (event) => [move(event), `adds task ${event.task.id}: ${event.task.title}`],
+  "plan.blocked": stopped,
+  "plan.held": ({ stop }) => [stopText(stop)],
+  "plan.failed": stopped,
+  "plan.resumed": resumed,
+  "plan.completed": (event) => [move(event), event.reason],
+  "plan.cancelled": (event) => [move(event)],
+
+  "task.started": (event) => [task(event)],
+  "task.reported": (event) => [outcome(event.outcome)],
+  "task.completed": (event) => [task(event), event.result],
+  "task.blocked": (event) => [task(event), event.error],
+  "task.failed": (event) => [task(event), event.error],
+  "task.requeued": (event) => [task(event)],
+  "task.cancelled": (event) => [task(event)],
+
+  "goal.set": (event) => [move(event), event.pursuit, quote(event.objective)],
+  "goal.activated": (event) => [move(event)],
+  "goal.reworded": ({ objective }) => [quote(objective)],
+  "goal.noted": ({ progress }) => [progress],
+  "goal.claimed": () => ["the agent says that it is done"],
+  "goal.waiting": ({ waiting }) => [`for ${awaited(waiting).replace(/^you/, "the user")}`],
+  "goal.woken": ({ cause }) => [`by ${cause}`],
+  "goal.paused": stopped,
+  "goal.resumed": resumed,
+  "goal.completed": (event) => [move(event), event.open.length > 0 && `${event.open.length} left open`, event.reason],
+  "goal.cleared": (event) => [move(event)],
+
+  "restate.requested": ({ pursuit }) => [pursuit],
+  "restate.started": () => [],
+  "restate.ended": ({ answer }) => {
+    if ("objective" in answer) return [quote(answer.objective)];
+    return ["question" in answer ? `asks ${quote(answer.question)}` : `error: ${answer.error}`];
+  },
+  "restate.aborted": aborted,
+  "restate.dropped": () => [],
+
+  "turn.started": ({ kind, taskId, prompt }) => [taskId === undefined ? kind : `task ${taskId}`, prompt],
+  "turn.ended": (event) => [event.task && outcome(event.task), event.text && quote(event.text)],
+  "turn.failed": ({ error }) => [error],
+  "turn.aborted": (event) => [...aborted(event), event.retry && "its work is still owed"],
+
+  "tool.called": ({ name, input }) => [`${name} ${JSON.stringify(input) ?? ""}`],
+  "tool.finished": ({ ok, fault, output }) => [fault ?? (ok ? "ok" : "error"), output],
+
+  "check.started": ({ subject }) => [subject],
+  "check.ended": ({ verdict, stalled }) => [verdict.outcome, stalled && "stalled", verdict.reason],
+  "check.failed": ({ fault, detail }) => [fault, detail],
+  "check.aborted": aborted,
+
+  "question.asked": ({ text, options }) => [quote(text), options.join(" / ")],
+  "question.answered": () => [],
+  "question.closed": () => ["unanswered"],
+
+  "todos.changed": ({ changes, removed }) => [
+    ...changes.map(({ title, from, to }) => `${title} (${from ?? "new"} → ${to})`),
+    removed.length > 0 && `removed ${removed.join(", ")}`,
+  ],
+
+  "usage.spent": ({ usage }) => spent(usage),
+  "history.compacted": ({ through, summary }) => [`through #${through}`, summary],
+
+  "thread.interrupted": ({ cause }) => [cause === "crash" ? "its process died" : "its engine was closed"],
+  "thread.rewound": ({ target }) => [`back to #${target}`],
+  "thread.forked": ({ source }) => [`from ${quote(source)}`],
+};
