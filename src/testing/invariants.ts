@@ -1,0 +1,101 @@
+import type { LoggedEvent } from "../events/schemas.ts";
+import { graft, replay } from "../projections/branch.ts";
+import { apply, evolve } from "../projections/evolve.ts";
+import { initialState, type State } from "../projections/state.ts";
+import { commitRules } from "./invariants/commit-rules.ts";
+import { eventRules } from "./invariants/event-rules.ts";
+import type { Scene, Violation } from "./invariants/rule.ts";
+
+export { type InvariantName, LOG_INVARIANTS, RUN_INVARIANTS } from "./invariants/names.ts";
+export type { Violation } from "./invariants/rule.ts";
+
+/** Judges each event in the state before it, and then the state that the commit leaves. */
+function judge(start: State, events: readonly LoggedEvent[], fold: (state: State, event: LoggedEvent) => State) {
+  const violations: Violation[] = [];
+  const scene: Scene = {
+    state: start,
+    events,
+    index: 0,
+    fail(invariant, message) {
+      violations.push({ invariant, seq: events[scene.index]?.seq ?? scene.state.seq, message });
+    },
+  };
+  for (const event of events) {
+    if (event.seq !== scene.state.seq + 1) scene.fail("gapless", `seq ${event.seq} follows ${scene.state.seq}.`);
+    for (const rule of eventRules(event.type)) rule(scene, event);
+    scene.state = fold(scene.state, event);
+    scene.index++;
+  }
+  for (const rule of commitRules) rule(scene);
+  return { violations, state: scene.state };
+}
+
+/** What one commit breaks, given the state before it, which stays untouched. A rewind needs its `target` state. */
+export function checkCommit(before: State, events: readonly LoggedEvent[], target?: State): Violation[] {
+  const fold = (state: State, event: LoggedEvent): State =>
+    evolve(target && event.type === "thread.rewound" ? graft(target, state) : state, event);
+  return judge(before, events, fold).violations;
+}
+
+/** Checks a log of well-formed events against `LOG_INVARIANTS`, a commit at a time. */
+export class LogChecker {
+  #state: State;
+  /** With `rewindTargets`: how many rewinds have yet to reach each, and the state there. */
+  readonly #marks: Map<number, { uses: number; state?: State }> | undefined;
+  readonly #past: LoggedEvent[] = [];
+
+  /**
+   * A rewind needs an earlier state, so by default every event is kept. Given `rewindTargets`, the `target`
+   * of each `thread.rewound` in the log, it keeps only the states there.
+   */
+  constructor(threadId: string, { rewindTargets }: { rewindTargets?: Iterable<number> } = {}) {
+    this.#state = initialState(threadId);
+    this.#marks = rewindTargets && new Map();
+    for (const seq of rewindTargets ?? []) this.#marks?.set(seq, { uses: (this.#marks.get(seq)?.uses ?? 0) + 1 });
+  }
+
+  /** The state after the last commit. The next one changes it in place. */
+  get state(): State {
+    return this.#state;
+  }
+
+  /** Takes the next commit's events, and returns what they break. */
+  add(events: readonly LoggedEvent[]): Violation[] {
+    const mark = this.#marks?.get(this.#state.seq);
+    if (mark) mark.state = structuredClone(this.#state);
+    const { violations, state } = judge(this.#state, events, this.#fold);
+    this.#state = state;
+    return violations.concat(this.#lost.splice(0));
+  }
+
+  readonly #lost: Violation[] = [];
+
+  readonly #fold = (before: State, event: LoggedEvent): State => {
+    let state = before;
+    if (event.type === "thread.rewound") {
+      const target = event.target < event.seq ? this.#stateAt(event.target) : undefined;
+      const message = `The rewind's target, seq ${event.target}, is not the end of an earlier commit.`;
+      if (target) state = graft(target, before);
+      else this.#lost.push({ invariant: "branch-starts-still", seq: event.seq, message });
+    }
+    if (!this.#marks) this.#past.push(event);
+    apply(state, event);
+    return state;
+  };
+
+  #stateAt(seq: number): State | undefined {
+    if (!this.#marks) return replay(this.#state.threadId, this.#past.slice(0, seq));
+    const mark = this.#marks.get(seq);
+    if (mark && --mark.uses === 0) this.#marks.delete(seq);
+    return mark?.uses ? structuredClone(mark.state) : mark?.state;
+  }
+}
+
+/** What a whole log breaks. */
+export function checkLog(commits: readonly { events: readonly LoggedEvent[] }[]): Violation[] {
+  const rewindTargets = commits.flatMap(({ events }) =>
+    events.flatMap((event) => (event.type === "thread.rewound" ? event.target : [])),
+  );
+  const checker = new LogChecker("log", { rewindTargets });
+  return commits.flatMap(({ events }) => checker.add(events));
+}

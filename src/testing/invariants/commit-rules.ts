@@ -1,0 +1,46 @@
+import { dueAt, next } from "../../machines/next.ts";
+import { hasQuestion, isBusy, isOpen, liveGoal } from "../../projections/queries.ts";
+import type { State } from "../../projections/state.ts";
+import type { Scene } from "./rule.ts";
+
+/** What would be left waiting for ever, were no work running or owed. */
+function expectsWork(state: State): string | undefined {
+  const { plan, goal, inbox, restating } = state;
+  if (inbox.length > 0) return "A message is queued";
+  if (plan?.status === "running" || plan?.status === "checking") return `The plan is ${plan.status}`;
+  if (restating && !hasQuestion(state, restating.id)) return "A goal awaits restating";
+  const driven = goal?.stage === "active" && goal.pursuit === "drive" && !isOpen(plan);
+  return driven && !goal.waiting && !hasQuestion(state, goal.id) ? "The goal is driven" : undefined;
+}
+
+function neverStranded({ state, events, fail }: Scene): void {
+  if (isBusy(state)) return;
+  if (state.plan?.status === "proposed")
+    fail("never-stranded", "The planning turn is over, and nobody is asked to approve.");
+  const what = expectsWork(state);
+  if (what && !next(state, events[0]?.at ?? 0))
+    fail("never-stranded", `${what}, and nothing is running, owed or awaited.`);
+}
+
+function nothingOutlivesItsOwner({ state, fail }: Scene): void {
+  const { plan, restating, questions, check, turns } = state;
+  const lives = (id: string): boolean =>
+    id === liveGoal(state)?.id || id === restating?.id || (id === plan?.id && isOpen(plan));
+  const orphan =
+    questions.find(({ owner }) => owner !== undefined && !lives(owner)) ??
+    (check && !lives(check.subjectId) ? check : undefined) ??
+    (plan?.status === "running" ? undefined : turns.find(({ kind }) => kind === "task"));
+  if (orphan) fail("nothing-outlives-its-owner", `${orphan.id} is still open, and what it belongs to has stopped.`);
+  else if (plan && plan.status !== "running" && plan.board.counts.doing > 0) {
+    fail("nothing-outlives-its-owner", `A task is under way in a plan that is ${plan.status}.`);
+  }
+}
+
+function branchStartsStill({ state, events, fail }: Scene): void {
+  const branch = events.find(({ type }) => type === "thread.rewound" || type === "thread.forked");
+  if (branch && dueAt(state, branch.at) !== null)
+    fail("branch-starts-still", "The new branch has work running or owed.");
+}
+
+/** Each judges the state that a commit leaves. */
+export const commitRules = [neverStranded, nothingOutlivesItsOwner, branchStartsStill];

@@ -1,0 +1,33 @@
+/** What holds of every log, each with its meaning. */
+export const LOG_INVARIANTS = {
+  gapless: "Events are numbered 1, 2, 3… with no gaps.",
+  "legal-moves": "Each transition starts from the current status and follows an arrow of its machine.",
+  "nothing-unapproved": "A task runs only in a plan whose current version the user had seen and approved.",
+  "no-write-in-plan-mode": "In plan mode only built-in and read-only tools pass the gate.",
+  "one-goal": "A thread has at most one live goal and one open plan, and events name no other.",
+  "tasks-in-order": "A task starts only once the tasks that it depends on are done.",
+  "completed-means-done": "A completed plan has every task done, and a met verdict if it is checked.",
+  "achieved-has-grounds":
+    "A goal is achieved by a verdict, the user, its plan, or an unchecked claim with nothing open.",
+  "done-is-final": "A done task never runs again, and its result never changes.",
+  "never-stranded": "A driven goal, running plan or queued message always has work running, owed or awaited.",
+  "budgets-hold": "No turn starts on a spent allowance, and calls and repairs stay within their limits.",
+  "one-at-a-time": "Only plan tasks overlap, each with one turn, up to the plan's concurrency.",
+  "results-match-work": "Each result names work that is under way, and each tool call gets exactly one.",
+  "user-holds-stand": "Only the user resumes, replaces or clears, and a paused goal takes no turn.",
+  "nothing-outlives-its-owner": "A goal's or plan's questions, check and task turns end with it.",
+  "branch-starts-still":
+    "A rewind goes back from a thread at rest, and a new branch starts with nothing running or owed.",
+} as const;
+
+/** What also holds of engines at work, which only the simulator can see. */
+export const RUN_INVARIANTS = {
+  "replay-agrees": "Live state equals replayed state equals snapshot plus tail.",
+  "own-past-only": "A branch has the history and to-dos of the point that it came from, and nothing later.",
+  "effects-once": "Each turn, check and tool call runs at most once, and only after its intent is recorded.",
+  "input-once": "Input that was accepted is logged exactly once, and refused input never.",
+  "comes-to-rest": "Once faults end, every run finishes, every thread rests, and a closed engine leaves no timer.",
+  "no-stray-errors": "Engines throw only for an injected fault, and the host's adapters only once aborted.",
+} as const;
+
+export type InvariantName = keyof typeof LOG_INVARIANTS | keyof typeof RUN_INVARIANTS;

@@ -1,0 +1,180 @@
+import { isDeepStrictEqual } from "node:util";
+import { encodeSnapshot } from "../../engine/snapshot.ts";
+import type { Store } from "../../engine/store.ts";
+import { type Commit, decodeCommit, eventProblem, lastEvent } from "../../events/codec.ts";
+import { errorText, GoalpostError } from "../../events/error.ts";
+import type { LoggedEvent } from "../../events/schemas.ts";
+import { branchRanges, replay } from "../../projections/branch.ts";
+import { History, type Message } from "../../projections/history.ts";
+import { initialState, type State } from "../../projections/state.ts";
+import { type ThreadState, threadState } from "../../projections/thread-state.ts";
+import { INJECTED } from "../faulty-store.ts";
+import { LogChecker, type RUN_INVARIANTS, type Violation } from "../invariants.ts";
+
+/** One life of a thread, as the store's answers show it. */
+export interface Life {
+  threadId: string;
+  logId: string;
+  commits: Commit[];
+  events: LoggedEvent[];
+  checker: LogChecker;
+  /** The retry keys in its log. */
+  keys: Set<string>;
+}
+
+/** More commits than any scenario can account for. */
+const RUNAWAY = 20_000;
+
+/** Watches all that engines write and do, and notes each invariant that they break. */
+export class Audit {
+  readonly violations: Violation[] = [];
+  /** The threads that exist. */
+  readonly lives = new Map<string, Life>();
+  /** Counts deletions, after which a thread's past proves nothing. */
+  deletions = 0;
+  readonly #ran = new Set<string>();
+  readonly #intents = new Set<string>();
+  #seq = 0;
+
+  fail(invariant: keyof typeof RUN_INVARIANTS | (string & {}), message: string): void {
+    this.violations.push({ invariant, seq: this.#seq, message });
+  }
+
+  stateOf(threadId: string): State {
+    return this.lives.get(threadId)?.checker.state ?? initialState(threadId);
+  }
+
+  /** The store, with each write that it confirms checked before the engine hears of it. Closing it does nothing. */
+  watch(store: Store): Store {
+    return {
+      ...store,
+      append: async (threadId, commit, expected) => {
+        if (this.#seq > RUNAWAY) {
+          this.fail("comes-to-rest", `Thread ${threadId} has passed ${RUNAWAY} events.`);
+          await new Promise(() => {});
+        }
+        const result = await store.append(threadId, commit, expected);
+        if (result === "ok") this.#add(threadId, expected.logId, decodeCommit(commit, threadId));
+        return result;
+      },
+      create: async (threadId, logId, source) => {
+        const commits: Commit[] = [];
+        async function* noted() {
+          for await (const commit of source) {
+            commits.push(decodeCommit(commit, threadId));
+            yield commit;
+          }
+        }
+        const created = await store.create(threadId, logId, noted());
+        if (created) for (const commit of commits) this.#add(threadId, logId, commit);
+        return created;
+      },
+      delete: async (threadId) => {
+        this.deletions++;
+        const life = this.lives.get(threadId);
+        await store.delete(threadId);
+        if (this.lives.get(threadId) === life) this.lives.delete(threadId);
+      },
+      close: async () => {},
+    };
+  }
+
+  /** A turn, check or tool has begun to run. */
+  ran(threadId: string, workId: string): void {
+    const key = `${threadId} ${workId}`;
+    if (!this.#intents.has(key)) this.fail("effects-once", `${workId} runs, and the log does not allow it.`);
+    if (this.#ran.has(key)) this.fail("effects-once", `${workId} runs a second time.`);
+    this.#ran.add(key);
+  }
+
+  /** Anything but an injected fault, or the use of what is closed or deleted, is a fault of the code. */
+  threw(error: unknown, who = "An engine"): void {
+    const text = errorText(error);
+    const code = error instanceof GoalpostError && error.code;
+    if (text.includes(INJECTED) || code === "closed" || (code === "not_found" && this.deletions > 0)) return;
+    this.fail("no-stray-errors", `${who} threw: ${text}`);
+  }
+
+  /** The run for the input with this retry key has ended. `life` is the thread as it was sent to. */
+  answered(life: Life | undefined, key: string, refused: boolean): void {
+    if (refused !== (life?.keys.has(key) ?? false)) return;
+    this.fail("input-once", `Input ${key} was ${refused ? "refused, and is" : "accepted, and is not"} in the log.`);
+  }
+
+  /** Holds what an engine shows of a thread against a replay of its log. */
+  compare(life: Life, who: string, state: ThreadState, history: readonly Message[]): void {
+    const replayed = replay(life.threadId, life.events);
+    if (!same(state, threadState(replayed)) || !same(replayed, life.checker.state)) {
+      this.fail("replay-agrees", `${who} shows a state of ${life.threadId} that its log does not give.`);
+    }
+    if (!same(history, historyAt(life.events, replayed))) {
+      this.fail("own-past-only", `${who} shows a history of ${life.threadId} that is not its branch's.`);
+    }
+  }
+
+  /** A snapshot from the middle of the log, as an engine would have written it. */
+  snapshotOf({ threadId, commits, events }: Life): string {
+    const commit = commits[commits.length >> 1] as Commit;
+    return encodeSnapshot({ commitId: commit.id, state: replay(threadId, events.slice(0, lastEvent(commit).seq)) });
+  }
+
+  /** `fork` must be `source` as it was at `at`. */
+  forked(source: Life, at: number, fork: Life): void {
+    const end = source.commits.findLast((commit) => lastEvent(commit).seq <= at);
+    const then = replay(source.threadId, source.events.slice(0, end ? lastEvent(end).seq : 0));
+    const now = replay(
+      fork.threadId,
+      fork.events.slice(0, fork.events.findLast(({ type }) => type === "thread.forked")?.seq),
+    );
+    const past = (life: Life, state: State) => [
+      state.todos,
+      state.plan?.id,
+      state.goal?.id,
+      historyAt(life.events, state).map(({ text }) => text),
+    ];
+    if (!same(past(source, then), past(fork, now)))
+      this.fail("own-past-only", `${fork.threadId} is not ${source.threadId} at seq ${at}.`);
+  }
+
+  #add(threadId: string, logId: string, commit: Commit): void {
+    let life = this.lives.get(threadId);
+    if (life?.logId !== logId) {
+      life = { threadId, logId, commits: [], events: [], checker: new LogChecker(threadId), keys: new Set() };
+      this.lives.set(threadId, life);
+    }
+    const { events } = commit;
+    life.commits.push(commit);
+    this.#seq = lastEvent(commit).seq;
+    for (const event of events) {
+      const problem = eventProblem(event);
+      if (problem) this.fail("replay-agrees", `${event.type} does not fit its schema: ${problem}`);
+      life.events.push(event);
+      if (event.type === "turn.started") this.#intents.add(`${threadId} ${event.turnId}`);
+      if (event.type === "tool.called" && events.length === 1) this.#intents.add(`${threadId} ${event.callId}`);
+      if (event.type === "check.started") this.#intents.add(`${threadId} ${checkName(event.subjectId, this.#seq)}`);
+      if (event.type !== "input.received" || event.key === undefined) continue;
+      if (life.keys.has(event.key)) this.fail("input-once", `Input ${event.key} is logged twice.`);
+      life.keys.add(event.key);
+    }
+    this.violations.push(...life.checker.add(events));
+  }
+}
+
+/** A checker is not told its check's id, so a check goes by its subject and the commit that started it. */
+export function checkName(subjectId: string | undefined, seq: number): string {
+  return `the check of ${subjectId} at seq ${seq}`;
+}
+
+function historyAt(events: readonly LoggedEvent[], { ledger, seq }: State): readonly Message[] {
+  const history = new History();
+  for (const { first, last } of branchRanges(ledger.rewinds, seq)) {
+    for (const event of events.slice(first - 1, last)) history.add(event);
+  }
+  return history.messages;
+}
+
+/** Equal as JSON, where a key that is undefined is no key. */
+function same(a: unknown, b: unknown): boolean {
+  const [left, right] = [JSON.stringify(a), JSON.stringify(b)];
+  return left === right || isDeepStrictEqual(JSON.parse(left), JSON.parse(right));
+}

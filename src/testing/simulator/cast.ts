@@ -1,0 +1,145 @@
+import type { HostTool } from "../../engine/host-tools.ts";
+import type { EngineOptions } from "../../engine/options.ts";
+import type { Check, Restate, Turn } from "../../engine/ports.ts";
+import { playCheck, playRestate, playTurn, willingTurn } from "../scripted.ts";
+import { type Audit, checkName } from "./audit.ts";
+import type { Host, RealWork } from "./host.ts";
+import type { Scenario, WorkStep } from "./scenario.ts";
+
+interface Waiter {
+  /** The process that it dies with. */
+  owner: object;
+  /** Lets it go on, and says what it does. */
+  go(step: WorkStep): string;
+}
+
+type Adapters = Pick<EngineOptions, "agent" | "checker" | "restate" | "tools" | "builtIns">;
+
+const show = (script: unknown): string => JSON.stringify(script);
+
+/** The adapters of a simulation. Each waits for a step before it acts, so the scenario decides every interleaving. */
+export class Cast {
+  #waiting: Waiter[] = [];
+  readonly #host: Host;
+  readonly #real: RealWork;
+  readonly #audit: Audit;
+
+  constructor(host: Host, real: RealWork, audit: Audit) {
+    this.#host = host;
+    this.#real = real;
+    this.#audit = audit;
+  }
+
+  get idle(): boolean {
+    return this.#waiting.length === 0;
+  }
+
+  /** Undefined when nothing waits. */
+  work(step: WorkStep): string | undefined {
+    const [waiter] = this.#waiting.splice(-1 - ((step.pick ?? 0) % (this.#waiting.length || 1)), 1);
+    return waiter?.go(step);
+  }
+
+  bury(owner: object): void {
+    this.#waiting = this.#waiting.filter((waiter) => waiter.owner !== owner);
+  }
+
+  adapters(owner: object, { checker, restater }: Scenario): Adapters {
+    const host = this.#host;
+    return {
+      agent: (turn) => this.#turn(owner, turn),
+      checker: checker || host.checker ? (check) => this.#check(owner, check) : undefined,
+      restate: restater || host.restate ? (input) => this.#restate(owner, input) : undefined,
+      tools: Object.fromEntries(
+        Object.entries(host.tools ?? this.#sampleTools(owner)).map(([name, tool]) => [name, this.#watched(tool)]),
+      ),
+      builtIns: host.builtIns,
+    };
+  }
+
+  #cue(owner: object, who: string, signal: AbortSignal, what: (step: WorkStep) => string): Promise<WorkStep> {
+    return new Promise((resolve) => {
+      const go = (step: WorkStep): string => {
+        resolve(step);
+        return `${who}${signal.aborted ? " (aborted)" : ""}: ${what(step)}`;
+      };
+      this.#waiting.push({ owner, go });
+    });
+  }
+
+  async #turn(owner: object, turn: Turn) {
+    const { agent } = this.#host;
+    const who = `${turn.kind} turn ${turn.id}`;
+    this.#audit.ran(turn.threadId, turn.id);
+    if (agent) return this.#own(owner, who, turn, agent);
+    const scriptOf = (step: WorkStep) => step.turn ?? willingTurn(turn);
+    for (;;) {
+      const step = await this.#cue(
+        owner,
+        who,
+        turn.signal,
+        (each) => show(scriptOf(each)) + (each.more ? ", and goes on" : ""),
+      );
+      await turn.history();
+      const result = await playTurn(turn, scriptOf(step));
+      if (!step.more) return result;
+    }
+  }
+
+  async #check(owner: object, check: Check) {
+    const { checker } = this.#host;
+    const who = `${check.subject} check`;
+    const { state } = check;
+    this.#audit.ran(check.threadId, checkName(state[check.subject]?.id, state.seq));
+    if (checker) return this.#own(owner, who, check, checker);
+    const scriptOf = (step: WorkStep) => step.check ?? { outcome: "met" as const };
+    return playCheck(check, scriptOf(await this.#cue(owner, who, check.signal, (step) => show(scriptOf(step)))));
+  }
+
+  async #restate(owner: object, input: Restate) {
+    const { restate } = this.#host;
+    if (restate) return this.#own(owner, "restater", input, restate);
+    const scriptOf = (step: WorkStep) => step.restate ?? { objective: input.text };
+    return playRestate(
+      input,
+      scriptOf(await this.#cue(owner, "restater", input.signal, (step) => show(scriptOf(step)))),
+    );
+  }
+
+  async #own<Handle extends { signal: AbortSignal }, T>(
+    owner: object,
+    who: string,
+    handle: Handle,
+    adapter: (handle: Handle) => Promise<T>,
+  ): Promise<T> {
+    await this.#cue(owner, who, handle.signal, () => "the host's own runs");
+    return this.#real.trackWith(handle, adapter).catch((error) => {
+      if (!handle.signal.aborted) this.#audit.threw(error, `The ${who}`);
+      throw error;
+    });
+  }
+
+  #sampleTools(owner: object): Record<string, HostTool> {
+    const tool = (execute: HostTool["execute"], readOnly = false): HostTool => ({
+      description: "A sample.",
+      inputSchema: { type: "object" },
+      readOnly,
+      execute,
+    });
+    return {
+      read: tool(() => "contents", true),
+      write: tool(() => "written"),
+      slow: tool((_, { id, signal }) => this.#cue(owner, id, signal, () => "returns").then(() => "written")),
+    };
+  }
+
+  #watched(tool: HostTool): HostTool {
+    return {
+      ...tool,
+      execute: (input, call) => {
+        this.#audit.ran(call.threadId, call.id);
+        return this.#host.tools ? this.#real.track(() => tool.execute(input, call)) : tool.execute(input, call);
+      },
+    };
+  }
+}

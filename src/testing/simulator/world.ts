@@ -1,0 +1,207 @@
+import { memoryStore } from "../../adapters/memory-store.ts";
+import type { Store } from "../../engine/store.ts";
+import { errorText } from "../../events/error.ts";
+import { dueAt } from "../../machines/next.ts";
+import { threadState } from "../../projections/thread-state.ts";
+import type { Fault } from "../faulty-store.ts";
+import { type VirtualClock, virtualClock } from "../virtual-clock.ts";
+import { Audit } from "./audit.ts";
+import { Cast } from "./cast.ts";
+import { type Host, inVirtualTime, RealWork } from "./host.ts";
+import { Process } from "./process.ts";
+import type { Scenario, Step } from "./scenario.ts";
+import { User } from "./user.ts";
+
+const LEASE_MS = 900;
+/** Winding down takes a round for each turn and check, and for each half second of waiting. */
+const ROUNDS = 400;
+
+/** Several engines on one store, a user and the adapters, all in virtual time. */
+export class World {
+  readonly audit = new Audit();
+  /** What happened, a line for each step that did anything. */
+  readonly trace: string[] = [];
+  readonly user = new User(this.audit);
+
+  readonly #scenario: Scenario;
+  readonly #host: Host;
+  readonly #clock: VirtualClock;
+  readonly #base: Store;
+  readonly #store: Store;
+  readonly #cast: Cast;
+  /** The engines in service, and all that there have been. */
+  readonly #slots: Process[] = [];
+  readonly #processes: Process[] = [];
+  /** Whether anything has gone wrong that obliges a host with no `recover` to call `resume`. */
+  #disturbed = false;
+
+  constructor(scenario: Scenario, host: Host) {
+    const real = new RealWork();
+    this.#scenario = scenario;
+    this.#host = host;
+    this.#clock = virtualClock({ busy: () => real.busy() });
+    this.#base = host.store ? inVirtualTime(host.store, this.#clock, real) : memoryStore({ clock: this.#clock });
+    this.#store = this.audit.watch(scenario.quiet ? { ...this.#base, listen: undefined } : this.#base);
+    this.#cast = new Cast(host, real, this.audit);
+    for (let slot = 0; slot < (scenario.engines ?? 1); slot++) this.#slots.push(this.#spawn());
+  }
+
+  async take(step: Step): Promise<void> {
+    const slot = (step.engine ?? 0) % this.#slots.length;
+    const process = this.#slots[slot] as Process;
+    const say = (what: string): void => {
+      this.trace.push(step.race === undefined ? what : `${what}, and at once`);
+    };
+    if (step.do === "work") {
+      const what = this.#cast.work(step);
+      if (!what) return;
+      say(what);
+    } else if (step.do === "wait") {
+      say(`${step.ms} ms pass`);
+      await this.#clock.advance(step.ms);
+    } else if (step.do === "fault") process.store.inject(step);
+    else if (step.do === "heal") {
+      say(`engine ${process.name}: its faults heal`);
+      for (const each of this.#processes) if (each === process || !this.#slots.includes(each)) each.store.heal();
+    } else if (step.do === "crash") {
+      say(`engine ${process.name} crashes`);
+      process.crash();
+    } else if (step.do === "restart") {
+      say(`engine ${process.name} is closed`);
+      process.ask("close", (engine) => engine.close());
+      this.#replace(process);
+    } else {
+      const what = this.user.act(step as Parameters<User["act"]>[0], process);
+      if (!what) return;
+      say(`user${this.#processes.length > 1 ? `, on engine ${process.name}` : ""}: ${what}`);
+    }
+    if (step.race === undefined) await this.#settle();
+    else for (let ticks = step.race; ticks > 0; ticks--) await undefined;
+  }
+
+  /** Ends the faults, lets all work finish willingly, and sees that everything comes to rest and agrees. */
+  async windDown(): Promise<void> {
+    this.trace.push("faults end, and the work left is finished");
+    for (const process of this.#processes) process.store.heal();
+    await this.#settle();
+    for (let round = 0; this.#restless() && !this.failed; round++) {
+      if (round === ROUNDS) return this.audit.fail("comes-to-rest", `${this.#restless()}.`);
+      if (this.#cast.work({ do: "work" })) await this.#settle();
+      else {
+        if (this.#disturbed && !this.#scenario.recover) for (const id of this.audit.lives.keys()) this.#resume(id);
+        await this.#clock.advance(500);
+      }
+    }
+    if (!this.failed) await this.#compare();
+    if (!this.failed) await this.#closeAll();
+  }
+
+  get failed(): boolean {
+    return this.audit.violations.length > 0;
+  }
+
+  async dispose(): Promise<void> {
+    this.#slots.length = 0;
+    for (const process of this.#processes) process.crash();
+    await this.#clock.settle();
+    await this.#base.close();
+  }
+
+  async #settle(): Promise<void> {
+    await this.#clock.settle();
+    const { threadId } = this.user;
+    for (const [name, holds] of Object.entries(this.#host.invariants ?? {})) {
+      const events = this.audit.lives.get(threadId)?.events ?? [];
+      try {
+        const state = threadState(this.audit.stateOf(threadId));
+        if ((await holds({ state, events })) === false) this.audit.fail(name, "It returned false.");
+      } catch (error) {
+        this.audit.fail(name, errorText(error));
+      }
+    }
+  }
+
+  #restless(): string | undefined {
+    for (const [threadId, { checker }] of this.audit.lives) {
+      const due = dueAt(checker.state, this.#clock.now());
+      // A host's own agent may choose to wait for days, which is rest.
+      if (due !== null && due < this.#clock.now() + 5000) return `Thread ${threadId} still has work to do`;
+    }
+    for (const { unfinished, name } of this.#processes) {
+      for (const { what } of unfinished) return `Engine ${name} never finishes ${what}`;
+    }
+    return this.#cast.idle ? undefined : "An adapter is still waiting";
+  }
+
+  /** Each engine in service has followed the log as it grew. A new one starts from a snapshot. */
+  async #compare(): Promise<void> {
+    const lives = [...this.audit.lives.values()];
+    for (const life of lives) await this.#base.writeSnapshot(life.threadId, life.logId, this.audit.snapshotOf(life));
+    for (const process of [...this.#slots, this.#spawn(false)]) {
+      for (const life of lives) {
+        process.ask("a read", async (engine) => {
+          const [state, history] = [await engine.state(life.threadId), await engine.history(life.threadId)];
+          this.audit.compare(life, `Engine ${process.name}`, state, history);
+        });
+      }
+    }
+    await this.#clock.settle();
+  }
+
+  async #closeAll(): Promise<void> {
+    const living = this.#processes.filter(({ dead }) => !dead);
+    for (const process of living) process.ask("close", (engine) => engine.close());
+    await this.#clock.settle();
+    for (const { name, timers, unfinished } of living) {
+      if (unfinished.size > 0) this.audit.fail("comes-to-rest", `Engine ${name} does not close.`);
+      else if (timers > 0) this.audit.fail("comes-to-rest", `Engine ${name} is closed, and still has a timer set.`);
+    }
+  }
+
+  #resume(threadId: string, process = this.#slots[0]): void {
+    process?.ask("resume", (engine) => engine.resume(threadId));
+  }
+
+  #replace(process: Process): void {
+    const slot = this.#slots.indexOf(process);
+    if (slot < 0) return;
+    this.#disturbed = true;
+    this.#slots[slot] = this.#spawn();
+    if (!this.#scenario.recover) this.#resume(this.user.threadId, this.#slots[slot]);
+  }
+
+  #spawn(recover = this.#scenario.recover): Process {
+    const { pursuit, startInPlanMode, limits } = this.#scenario;
+    const name = letters(this.#processes.length);
+    const process = new Process({
+      name,
+      store: this.#store,
+      clock: this.#clock,
+      engine: (owner) => ({
+        ...this.#cast.adapters(owner, this.#scenario),
+        ...{ pursuit, startInPlanMode, limits: { leaseMs: LEASE_MS, ...limits } },
+      }),
+      onError: (error) => this.audit.threw(error),
+      onFault: (fault) => {
+        this.#disturbed = true;
+        this.trace.push(`engine ${name}: ${describe(fault)}`);
+      },
+      onDeath: (dead) => {
+        this.#cast.bury(dead);
+        this.#replace(dead);
+      },
+    });
+    this.#processes.push(process);
+    if (recover) process.ask("recover", (engine) => engine.recover());
+    return process;
+  }
+}
+
+/** a, b, … z, aa, ab, … */
+function letters(index: number): string {
+  return (index < 26 ? "" : letters(Math.floor(index / 26) - 1)) + String.fromCharCode(97 + (index % 26));
+}
+
+function describe({ effect, on = "append", landed }: Fault): string {
+  return `${effect} ${landed ? "after" : "before"} its ${on} reaches the store`;
+}
