@@ -31,7 +31,7 @@ export interface Write {
   target?: State;
 }
 
-/** A snapshot is taken when the log since the last one outweighs both it and this, which keeps storage linear. */
+/** A snapshot is taken when the log since the last one is twice its size and at least this, which keeps storage linear. */
 const SNAPSHOT_AFTER = 128 * 1024;
 /** Further behind than this, with nobody listening, loading afresh beats folding commit by commit. */
 const RELOAD_AFTER = 5000;
@@ -115,7 +115,8 @@ export class Journal {
           this.log ??= new Log(store, threadId, expected.logId);
           this.#accept({ id, events, size: data.length }, state);
         }
-        if (this.#tailSize >= Math.max(SNAPSHOT_AFTER, this.#snapshotSize)) this.#snapshot(expected.logId, id, state);
+        if (this.#tailSize >= Math.max(SNAPSHOT_AFTER, 2 * this.#snapshotSize))
+          this.#snapshot(expected.logId, id, state);
         return decision;
       }
       await this.refresh();

@@ -57,7 +57,7 @@ export class Log {
     return size;
   }
 
-  /** Folds the events up to `last` onto `start`, which it takes over. */
+  /** Folds the events up to `last` onto `start`. */
   async fold(start: State, last: number, page?: Page): Promise<{ state: State; size: number }> {
     const fold = new Fold(start);
     const tail = await this.scan([{ first: start.seq + 1, last }], (event) => fold.add(event), page);

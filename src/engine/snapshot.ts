@@ -37,7 +37,7 @@ export function decodeSnapshot(data: string): Snapshot | undefined {
 function refreeze({ plan, goal, todos }: State): void {
   for (const task of plan?.board.pages.flatMap((page) => page.tasks) ?? [])
     Object.freeze(Object.freeze(task).dependsOn);
-  for (const value of [...todos, plan?.stop, plan?.board.links, goal?.stop, goal?.waiting]) Object.freeze(value);
+  for (const value of [...todos, plan?.stop, goal?.stop, goal?.waiting]) Object.freeze(value);
 }
 
 /** A thread's current state, from its snapshot and what follows. A snapshot that is stale or damaged is passed over. */

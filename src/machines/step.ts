@@ -29,7 +29,7 @@ export class Step {
     this.#base = state.seq;
   }
 
-  /** Events are folded only when this is read, so several in a row share one draft. */
+  /** Events are folded only when this is read, so several in a row share one copy. */
   get state(): State {
     const folded = this.#state.seq - this.#base;
     if (folded < this.events.length) this.#state = evolveAll(this.#state, this.events.slice(folded));

@@ -1,4 +1,4 @@
-import { defined, type TaskRecord, type TaskStatus } from "../events/values.ts";
+import type { TaskRecord, TaskStatus } from "../events/values.ts";
 import { plain } from "./reducer.ts";
 import type { Cue } from "./state.ts";
 
@@ -9,21 +9,21 @@ import type { Cue } from "./state.ts";
  */
 export interface Board {
   size: number;
-  pages: Page[];
+  pages: readonly Page[];
   /** By order: the tasks that each needs, and the tasks that need it. Repair tasks have neither. */
   links: { readonly needs: readonly number[][]; readonly unlocks: readonly number[][] };
   counts: Record<TaskStatus, number>;
-  doing: number[];
+  doing: readonly number[];
   /** The last few tasks that were done, oldest first. */
-  latest: number[];
+  latest: readonly number[];
 }
 
 interface Page {
-  tasks: TaskRecord[];
+  readonly tasks: readonly TaskRecord[];
   /** How many dependencies each task still waits for. */
-  unmet: number[];
-  ready: number;
-  cues: Record<number, Cue>;
+  readonly unmet: readonly number[];
+  readonly ready: number;
+  readonly cues: Readonly<Record<number, Cue | undefined>>;
 }
 
 const PAGE_SIZE = 64;
@@ -31,48 +31,65 @@ const LATEST = 3;
 
 const pageOf = (board: Board, order: number): Page => board.pages[Math.floor(order / PAGE_SIZE)] as Page;
 
+function putPage(board: Board, order: number, page: Page): void {
+  const pages = plain(board.pages).slice();
+  pages[Math.floor(order / PAGE_SIZE)] = page;
+  board.pages = pages;
+}
+
+function frozen({ id, title, description, status, order, dependsOn }: TaskRecord): TaskRecord {
+  return Object.freeze({ id, title, description, status, order, dependsOn: Object.freeze([...dependsOn]) });
+}
+
 export function createBoard(tasks: readonly TaskRecord[]): Board {
   const orders = new Map(tasks.map((task) => [task.id, task.order]));
   const needs = tasks.map((task) => task.dependsOn.flatMap((id) => orders.get(id) ?? []));
   const unlocks = tasks.map((): number[] => []);
   for (const [order, needed] of needs.entries()) for (const each of needed) unlocks[each]?.push(order);
 
-  const counts = { todo: 0, doing: 0, blocked: 0, done: 0, failed: 0, cancelled: 0 };
-  const board: Board = { size: 0, pages: [], links: Object.freeze({ needs, unlocks }), counts, doing: [], latest: [] };
-  for (const task of tasks) addTask(board, task);
-  return board;
+  const pages: Page[] = [];
+  for (let first = 0; first < tasks.length; first += PAGE_SIZE) {
+    const unmet = needs.slice(first, first + PAGE_SIZE).map(({ length }) => length);
+    const ready = unmet.filter((count) => count === 0).length;
+    pages.push({ tasks: tasks.slice(first, first + PAGE_SIZE).map(frozen), unmet, ready, cues: {} });
+  }
+  const counts = { todo: tasks.length, doing: 0, blocked: 0, done: 0, failed: 0, cancelled: 0 };
+  return { size: tasks.length, pages, links: { needs, unlocks }, counts, doing: [], latest: [] };
 }
 
+/** Adds a task that needs no other. */
 export function addTask(board: Board, task: TaskRecord): void {
-  if (board.size % PAGE_SIZE === 0) board.pages.push({ tasks: [], unmet: [], ready: 0, cues: {} });
-  const page = pageOf(board, board.size);
-  const unmet = board.links.needs[board.size]?.length ?? 0;
-  page.tasks.push(Object.freeze({ ...task, dependsOn: Object.freeze([...task.dependsOn]) }));
-  page.unmet.push(unmet);
-  if (unmet === 0) page.ready++;
+  const { tasks = [], unmet = [], ready = 0, cues = {} } = plain(pageOf(board, board.size)) ?? {};
+  putPage(board, board.size, { tasks: [...tasks, frozen(task)], unmet: [...unmet, 0], ready: ready + 1, cues });
   board.counts.todo++;
   board.size++;
 }
 
 export function moveTask(board: Board, order: number, status: TaskStatus, result?: string, error?: string): void {
-  const page = pageOf(board, order);
+  if (order >= board.size) return;
+  const { tasks, unmet, ready, cues } = plain(pageOf(board, order));
   const slot = order % PAGE_SIZE;
-  const task = page && plain(page.tasks[slot]);
-  if (!task) return;
-  page.tasks[slot] = Object.freeze(defined({ ...task, status, result, error }));
-  board.counts[task.status]--;
-  board.counts[status]++;
+  const { id, title, description, status: was, dependsOn } = tasks[slot] as TaskRecord;
+  const task: TaskRecord = { id, title, description, status, order, dependsOn };
+  if (result !== undefined) task.result = result;
+  if (error !== undefined) task.error = error;
 
-  if ((status === "todo" || task.status === "todo") && page.unmet[slot] === 0) page.ready += status === "todo" ? 1 : -1;
-  if (status === "doing") board.doing = [...plain(board.doing), order];
-  else if (task.status === "doing") board.doing = plain(board.doing).filter((each) => each !== order);
+  const readier = unmet[slot] === 0 ? Number(status === "todo") - Number(was === "todo") : 0;
+  putPage(board, order, { tasks: tasks.with(slot, Object.freeze(task)), unmet, ready: ready + readier, cues });
+  board.counts[was]--;
+  board.counts[status]++;
+  if (status === "doing") board.doing = [...board.doing, order];
+  else if (was === "doing") board.doing = board.doing.filter((each) => each !== order);
   if (status !== "done") return;
 
-  board.latest = [...plain(board.latest).slice(1 - LATEST), order];
-  for (const unlocked of plain(board.links).unlocks[order] ?? []) {
-    const other = pageOf(board, unlocked);
-    if (--(other.unmet[unlocked % PAGE_SIZE] as number) === 0) other.ready++;
-  }
+  board.latest = [...board.latest.slice(1 - LATEST), order];
+  for (const unlocked of board.links.unlocks[order] ?? []) meetNeed(board, unlocked);
+}
+
+function meetNeed(board: Board, order: number): void {
+  const { tasks, unmet, ready, cues } = plain(pageOf(board, order));
+  const left = (unmet[order % PAGE_SIZE] as number) - 1;
+  putPage(board, order, { tasks, unmet: unmet.with(order % PAGE_SIZE, left), ready: ready + Number(left === 0), cues });
 }
 
 export function taskAt(board: Board, order: number): TaskRecord {
@@ -81,8 +98,12 @@ export function taskAt(board: Board, order: number): TaskRecord {
 
 /** The first task that is to do and waits for nothing. */
 export function firstReady(board: Board): TaskRecord | undefined {
-  const page = board.pages.find((each) => each.ready > 0);
-  return page?.tasks.find((task, slot) => task.status === "todo" && page.unmet[slot] === 0);
+  for (const { tasks, unmet, ready } of board.pages) {
+    if (ready === 0) continue;
+    for (let slot = 0; slot < tasks.length; slot++)
+      if (unmet[slot] === 0 && tasks[slot]?.status === "todo") return tasks[slot];
+  }
+  return undefined;
 }
 
 export function allTasks(board: Board): TaskRecord[] {
@@ -90,11 +111,11 @@ export function allTasks(board: Board): TaskRecord[] {
 }
 
 export function cueAt(board: Board, order: number): Cue | undefined {
-  return pageOf(board, order).cues[order];
+  return pageOf(board, order)?.cues[order];
 }
 
 export function setCue(board: Board, order: number, cue: Cue | undefined): void {
-  const cues = pageOf(board, order)?.cues ?? {};
-  if (cue) cues[order] = cue;
-  else if (order in cues) delete cues[order];
+  if (order >= board.size || (!cue && !cueAt(board, order))) return;
+  const page = plain(pageOf(board, order));
+  putPage(board, order, { ...page, cues: { ...page.cues, [order]: cue } });
 }

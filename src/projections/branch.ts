@@ -1,5 +1,6 @@
 import type { LoggedEvent } from "../events/schemas.ts";
 import { apply, applyToBranch, applyToLedger } from "./evolve.ts";
+import { spine } from "./reducer.ts";
 import { initialState, type Ledger, type State } from "./state.ts";
 
 /** A stretch of the log, both ends included. */
@@ -35,7 +36,7 @@ export class Fold {
   #branch: State | undefined;
 
   constructor(start: State) {
-    this.#state = start;
+    this.#state = spine(start);
   }
 
   add(event: LoggedEvent): void {

@@ -1,7 +1,7 @@
 import { wordsOf } from "../events/command.ts";
 import { clip, hanging, oneLine } from "../events/text.ts";
 import { openTurn } from "./queries.ts";
-import { plain, type Reducers } from "./reducer.ts";
+import type { Reducers } from "./reducer.ts";
 import type { State } from "./state.ts";
 
 /**
@@ -9,13 +9,13 @@ import type { State } from "./state.ts";
  * costs nothing more when it is full: a full `newer` becomes `older`, and the old `older` is counted and dropped.
  */
 export interface Recent {
-  older: Entry[];
-  newer: Entry[];
+  older: readonly Entry[];
+  newer: readonly Entry[];
   newerChars: number;
   dropped: number;
   droppedFailures: number;
   /** The user's last few messages, which outlast the window. */
-  said: Entry[];
+  said: readonly Entry[];
 }
 
 interface Entry {
@@ -37,14 +37,14 @@ export function emptyRecent(): Recent {
 
 function add({ recent }: State, entry: Entry): void {
   if (recent.newerChars >= GENERATION.chars || recent.newer.length >= GENERATION.entries) {
-    const older = plain(recent.older);
+    const { older } = recent;
     recent.dropped += older.length;
     recent.droppedFailures += older.filter(({ failed }) => failed).length;
-    recent.older = plain(recent.newer);
+    recent.older = recent.newer;
     recent.newer = [];
     recent.newerChars = 0;
   }
-  recent.newer.push(Object.freeze(entry));
+  recent.newer = [...recent.newer, entry];
   recent.newerChars += entry.text.length;
 }
 
@@ -55,10 +55,10 @@ export const evidenceReducers: Reducers = {
     const label = command.type === "goal.set" ? "user sets a new goal" : "user";
     const entry = { seq, label, text: clip(words, CHARS.user) };
     add(state, entry);
-    state.recent.said = [...plain(state.recent.said).slice(1 - SAID), entry];
+    state.recent.said = [...state.recent.said.slice(1 - SAID), entry];
   },
   "tool.finished"(state, { turnId, callId, ok, output, seq }) {
-    const call = plain(openTurn(state, turnId)?.open)?.find(({ id }) => id === callId);
+    const call = openTurn(state, turnId)?.open?.find(({ id }) => id === callId);
     if (!call) return;
     const label = `tool ${JSON.stringify(oneLine(call.name, 80))} ${ok ? "succeeded" : "FAILED"}`;
     const text = `input: ${call.input}\nresult: ${clip(output, CHARS.output)}`;

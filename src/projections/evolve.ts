@@ -1,10 +1,10 @@
-import { Immer } from "immer";
+import { produce } from "immer";
 import type { LoggedEvent } from "../events/schemas.ts";
 import { evidenceReducers } from "./evidence.ts";
 import { goalReducers } from "./goal.ts";
 import { ledgerReducers } from "./ledger.ts";
 import { planReducers } from "./plan.ts";
-import type { Reducers } from "./reducer.ts";
+import { type Reducers, spine } from "./reducer.ts";
 import type { State } from "./state.ts";
 import { todoReducers } from "./todos.ts";
 import { turnOpener, workReducers } from "./work.ts";
@@ -34,19 +34,17 @@ export const apply: Apply = combine(...branchTables, ledgerReducers);
 export const applyToBranch: Apply = combine(...branchTables);
 export const applyToLedger: Apply = combine(ledgerReducers);
 
-// What hosts are handed is frozen as it is made; freezing the rest would cost more than a step does.
-const immer = new Immer({ autoFreeze: false });
-
 /**
- * The state after one event. It is total, and leaves `state` untouched. Before a `thread.rewound`,
- * pass the state that `graft` gives; `replay` does so for a whole log.
+ * The state after one event, deeply frozen. It is total, and changes no value in `state`. Before a
+ * `thread.rewound`, pass the state that `graft` gives; `replay` does so for a whole log.
  */
 export function evolve(state: State, event: LoggedEvent): State {
-  return evolveAll(state, [event]);
+  return produce(state, (draft) => apply(draft as State, event));
 }
 
+/** `evolve` for the path that every step takes, where drafts and freezing would cost more than the rest of the step. */
 export function evolveAll(state: State, events: readonly LoggedEvent[]): State {
-  return immer.produce(state, (draft) => {
-    for (const event of events) apply(draft as State, event);
-  });
+  const next = spine(state);
+  for (const event of events) apply(next, event);
+  return next;
 }

@@ -1,7 +1,7 @@
 import { digest, hash } from "../events/text.ts";
 import type { GoalStage, Stop } from "../events/values.ts";
 import { liveGoal, openTurn } from "./queries.ts";
-import { kept, plain, type Reducers, unspent } from "./reducer.ts";
+import { kept, type Reducers, unspent } from "./reducer.ts";
 import type { Goal, State } from "./state.ts";
 import { brokenCue } from "./work.ts";
 
@@ -40,7 +40,7 @@ function branched({ goal }: State): void {
 
 export const goalReducers: Reducers = {
   "restate.requested"(state, { goalId, pursuit, terms }) {
-    const { seq = 0, text = "", extras = {} } = plain(state.input) ?? {};
+    const { seq = 0, text = "", extras = {} } = state.input ?? {};
     state.restating = {
       id: goalId,
       text,
@@ -55,15 +55,15 @@ export const goalReducers: Reducers = {
   "question.answered"({ restating, questions, input }, { questionId }) {
     const question = questions.find(({ id }) => id === questionId);
     if (!restating || question?.owner !== restating.id) return;
-    restating.answers.push({ question: question.text, answer: input?.text ?? "" });
+    restating.answers = [...restating.answers, { question: question.text, answer: input?.text ?? "" }];
   },
   "restate.dropped"(state) {
     state.restating = undefined;
   },
 
   "goal.set"(state, { goalId, to, objective, pursuit, origin, planId, terms, seq, at }) {
-    const restated = state.restating?.id === goalId ? plain(state.restating) : undefined;
-    const input = origin === "user" ? plain(state.input) : undefined;
+    const restated = state.restating?.id === goalId ? state.restating : undefined;
+    const input = origin === "user" ? state.input : undefined;
     if (restated) state.restating = undefined;
     state.goal = {
       id: goalId,
@@ -109,7 +109,7 @@ export const goalReducers: Reducers = {
   "goal.woken": onGoal((goal, { cause }) => {
     if (cause === "time") goal.cue = { kind: "time" };
     if (cause === "signal") {
-      const signals = plain(goal.signals);
+      const { signals } = goal;
       const signal = signals.find(({ name }) => name === goal.waiting?.signal);
       goal.signals = signals.filter((each) => each !== signal);
       goal.cue = signal && { kind: "signal", ...signal };
@@ -122,7 +122,7 @@ export const goalReducers: Reducers = {
     goal.stalls = 0;
     if (goal.pursuit === "drive") goal.cue ??= { kind: "resumed" };
     if (event.renewed) goal.spent = unspent();
-    if (input?.extras.meta !== undefined) goal.extras = { ...plain(goal.extras), meta: plain(input.extras).meta };
+    if (input?.extras.meta !== undefined) goal.extras = { ...goal.extras, meta: input.extras.meta };
   }),
   "goal.completed": onGoal((goal, event) => {
     move(goal, event);
@@ -135,7 +135,7 @@ export const goalReducers: Reducers = {
 
   "input.received"({ goal }, { command }) {
     if (!goal || command.type !== "signal") return;
-    const others = plain(goal.signals).filter(({ name }) => name !== command.name);
+    const others = goal.signals.filter(({ name }) => name !== command.name);
     goal.signals = [...others, kept({ name: command.name, payload: command.payload })];
   },
   "turn.started"({ goal }, { goalId, at }) {
@@ -164,7 +164,7 @@ export const goalReducers: Reducers = {
   "check.ended"({ goal, check }, { verdict, stalled, at }) {
     if (!goal || check?.subject !== "goal") return;
     const print = fingerprint(goal, verdict.reason);
-    if (print !== undefined) goal.fingerprints = [...plain(goal.fingerprints).slice(1 - FINGERPRINTS), print];
+    if (print !== undefined) goal.fingerprints = [...goal.fingerprints.slice(1 - FINGERPRINTS), print];
     goal.stalls = stalled ? goal.stalls + 1 : 0;
     goal.progress = goal.reason = verdict.reason;
     goal.unchecked = false;

@@ -1,5 +1,5 @@
 import type { EventOf } from "../events/schemas.ts";
-import { plain, type Reducers } from "./reducer.ts";
+import type { Reducers } from "./reducer.ts";
 import type { State } from "./state.ts";
 import { todoNumber } from "./todos.ts";
 
@@ -13,7 +13,7 @@ function carry({ ledger }: State, event: EventOf<"thread.rewound" | "thread.fork
 /** These see every event, abandoned branches included, and touch nothing but the ledger. */
 export const ledgerReducers: Reducers = {
   "input.received"({ ledger }, { key }) {
-    if (key !== undefined) ledger.keys = [...plain(ledger.keys).slice(1 - RETRY_KEYS), key];
+    if (key !== undefined) ledger.keys = [...ledger.keys.slice(1 - RETRY_KEYS), key];
   },
   "usage.spent"({ ledger: { usage } }, { usage: { input_tokens = 0, output_tokens = 0, cost = 0 } }) {
     usage.input_tokens += input_tokens;
@@ -24,17 +24,15 @@ export const ledgerReducers: Reducers = {
   "plan.proposed"({ ledger }, { version }) {
     ledger.topVersion = Math.max(ledger.topVersion, version);
   },
-  "todos.changed"(state, { changes }) {
-    for (const { id, from } of changes) {
-      if (from !== null) continue;
-      const number = todoNumber(id);
-      if (number === undefined) state.ledger.todoNames.push(id);
-      else state.ledger.nextTodo = Math.max(state.ledger.nextTodo, number + 1);
-    }
+  "todos.changed"({ ledger }, { changes }) {
+    const added = changes.filter(({ from }) => from === null).map(({ id }) => id);
+    const names = added.filter((id) => todoNumber(id) === undefined);
+    if (names.length > 0) ledger.todoNames = ledger.todoNames.concat(names);
+    for (const id of added) ledger.nextTodo = Math.max(ledger.nextTodo, (todoNumber(id) ?? 0) + 1);
   },
   "thread.rewound"(state, event) {
     carry(state, event);
-    state.ledger.rewinds.push({ seq: event.seq, target: event.target });
+    state.ledger.rewinds = [...state.ledger.rewinds, { seq: event.seq, target: event.target }];
   },
   "thread.forked": carry,
 };

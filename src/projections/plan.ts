@@ -3,7 +3,7 @@ import { clip, MAX } from "../events/text.ts";
 import type { PlanStatus, Stop, TaskStatus } from "../events/values.ts";
 import { addTask, createBoard, cueAt, moveTask, setCue, taskAt } from "./board.ts";
 import { openTurn } from "./queries.ts";
-import { kept, plain, type Reducers, unspent } from "./reducer.ts";
+import { kept, type Reducers, unspent } from "./reducer.ts";
 import type { Plan, State } from "./state.ts";
 import { brokenCue } from "./work.ts";
 
@@ -26,7 +26,7 @@ function move(plan: Plan, event: { at: number; to: PlanStatus; stop?: Stop }): v
 /** An approval or retry starts work, whose turns inherit its `meta`. */
 function start(plan: Plan, seq: number, { input }: State): void {
   plan.currentSeq = seq;
-  if (input?.extras.meta !== undefined) plan.extras = plain(input.extras);
+  if (input?.extras.meta !== undefined) plan.extras = input.extras;
 }
 
 const moved = onPlan(move);
@@ -53,6 +53,11 @@ export const planReducers: Reducers = {
       rules: [],
       files: [],
       board: createBoard([]),
+      check: undefined,
+      terms: undefined,
+      stop: undefined,
+      checkFault: undefined,
+      proposedSeq: undefined,
       repairs: 0,
       spent: unspent(),
       extras: {},
@@ -65,7 +70,7 @@ export const planReducers: Reducers = {
     if (!planning || !plan || !input || plan.request) return;
     plan.request = clip(input.text, MAX.objective);
     plan.goal ||= plan.request;
-    plan.extras = plain(input.extras);
+    plan.extras = input.extras;
   },
   "plan.proposed": onPlan((plan, event) => {
     const { goal, tasks, rules, files, check } = event.proposal;

@@ -3,13 +3,25 @@ import type { EventOf, EventType } from "../events/schemas.ts";
 import type { Account, State } from "./state.ts";
 
 /**
- * Reducers are written once, in mutating style. A live commit runs them on an immer draft; a replay
- * runs them on a state that it owns. They record facts and never judge, and they share nothing
- * mutable with an event.
+ * Reducers are written once, in mutating style. They record facts and never judge, and they share nothing
+ * mutable with an event. They assign only to the objects that `spine` copies, and replace all else whole.
  */
 export type Reducers = { [Type in EventType]?: (state: State, event: EventOf<Type>) => void };
 
-/** The value behind a draft, for reading it in bulk or copying from it. */
+/** A copy of all that reducers assign to, which is a dozen small objects however large the state is. */
+export function spine(state: State): State {
+  const { plan, goal, restating, recent, ledger } = state;
+  return {
+    ...state,
+    plan: plan && { ...plan, spent: { ...plan.spent }, board: { ...plan.board, counts: { ...plan.board.counts } } },
+    goal: goal && { ...goal, spent: { ...goal.spent } },
+    restating: restating && { ...restating, spent: { ...restating.spent } },
+    recent: { ...recent },
+    ledger: { ...ledger, usage: { ...ledger.usage } },
+  };
+}
+
+/** The value behind an immer draft, so that reading a long list does not draft each member. */
 export function plain<T>(value: T): T {
   return isDraft(value) ? (current(value as Draft<T>) as T) : value;
 }

@@ -22,13 +22,13 @@ export interface State {
   goal?: Goal;
   /** A goal that the user has asked for, and that is recorded once it is restated. */
   restating?: Restating;
-  todos: Todo[];
-  questions: Question[];
+  todos: readonly Todo[];
+  questions: readonly Question[];
   /** The latest input, for the events that follow it in its commit. */
   input?: Said;
   /** Messages that are owed a turn, oldest first. */
-  inbox: Queued[];
-  turns: OpenTurn[];
+  inbox: readonly Queued[];
+  turns: readonly OpenTurn[];
   check?: OpenCheck;
   /** Crashes since a turn or check last ended by itself. */
   breaks: number;
@@ -42,13 +42,13 @@ export interface State {
 export interface Ledger {
   usage: UsageTotals;
   /** The latest retry keys. */
-  keys: string[];
+  keys: readonly string[];
   /** The highest version that any proposal has had. */
   topVersion: number;
   /** Numeric to-do ids below this have been used, and so have the `todoNames`. */
   nextTodo: number;
-  todoNames: string[];
-  rewinds: { seq: number; target: number }[];
+  todoNames: readonly string[];
+  rewinds: readonly { seq: number; target: number }[];
 }
 
 export interface UsageTotals {
@@ -113,7 +113,7 @@ export interface Goal extends Account {
   reason?: string;
   stop?: Stop;
   waiting?: Waiting;
-  signals: { name: string; payload?: unknown }[];
+  signals: readonly { name: string; payload?: unknown }[];
   /** Why the next automatic turn starts. */
   cue?: Cue;
   /** Work has ended, or been claimed complete, that no verdict covers yet. */
@@ -122,7 +122,7 @@ export interface Goal extends Account {
   /** A digest of the turn that the next verdict judges. */
   trace?: number;
   /** Digests of the last five judged turns, each with its reason. */
-  fingerprints: number[];
+  fingerprints: readonly number[];
   stalls: number;
   createdAt: number;
   updatedAt: number;
@@ -133,7 +133,7 @@ export interface Restating extends Account {
   text: string;
   requestSeq: number;
   pursuit: Pursuit;
-  answers: { question: string; answer: string }[];
+  answers: readonly { question: string; answer: string }[];
   /** The ask under way. */
   running?: string;
 }
@@ -188,10 +188,10 @@ export interface OpenTurn {
   /** It has asked or begun to wait, which ends it. */
   yielded?: true;
   outcome?: TaskOutcome;
-  open: { id: string; name: string; input: string; digest: number }[];
+  open: readonly { id: string; name: string; input: string; digest: number }[];
   callCount: number;
   /** Its last calls, a line each, for the turn that takes over if it breaks. */
-  calls: string[];
+  calls: readonly string[];
   /** A digest of its calls and their results, in any order. */
   trace: number;
   startedAt: number;
@@ -206,10 +206,17 @@ export interface OpenCheck {
   startedAt: number;
 }
 
+/** Every field is there from the start, as objects that keep their shape are much faster to copy. */
 export function initialState(threadId: string): State {
   return {
     threadId,
     seq: 0,
+    plan: undefined,
+    goal: undefined,
+    restating: undefined,
+    input: undefined,
+    check: undefined,
+    compaction: undefined,
     todos: [],
     questions: [],
     inbox: [],

@@ -3,15 +3,13 @@ import { plain, type Reducers } from "./reducer.ts";
 export const todoReducers: Reducers = {
   "todos.changed"(state, { changes, removed }) {
     const gone = new Set(removed);
-    const before = plain(state.todos);
-    const positionOf = positions(before, "id", changes.length);
+    const todos = plain(state.todos).slice();
+    const positionOf = positions(todos, "id", changes.length);
     for (const { id, title, from, to } of changes) {
-      const todo = Object.freeze({ id, title, status: to });
       const position = from === null ? -1 : positionOf(id);
-      if (position < 0) state.todos.push(todo);
-      else state.todos[position] = todo;
+      todos[position < 0 ? todos.length : position] = Object.freeze({ id, title, status: to });
     }
-    if (gone.size > 0) state.todos = plain(state.todos).filter(({ id }) => !gone.has(id));
+    state.todos = gone.size > 0 ? todos.filter(({ id }) => !gone.has(id)) : todos;
   },
 };
 

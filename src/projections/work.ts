@@ -3,7 +3,7 @@ import { clip, digest, hash, oneLine } from "../events/text.ts";
 import { defined } from "../events/values.ts";
 import { cueAt } from "./board.ts";
 import { accountOf, openTurn, payerOf, subjectOf } from "./queries.ts";
-import { kept, plain, type Reducers } from "./reducer.ts";
+import { kept, type Reducers } from "./reducer.ts";
 import type { Cue, OpenTurn, State } from "./state.ts";
 
 const CALLS_KEPT = 12;
@@ -11,7 +11,7 @@ const INPUT_CHARS = 1500;
 
 /** Tells the turn that takes over what a broken one had done. */
 export function brokenCue(turn: OpenTurn): Cue {
-  return { kind: "broken", calls: [...plain(turn.calls)], callCount: turn.callCount };
+  return { kind: "broken", calls: [...turn.calls], callCount: turn.callCount };
 }
 
 function charge(state: State, payer: string | undefined, ms: number): void {
@@ -20,7 +20,7 @@ function charge(state: State, payer: string | undefined, ms: number): void {
 }
 
 function closeTurn(state: State, turnId: string, endedAt: number | undefined): OpenTurn | undefined {
-  const turns = plain(state.turns);
+  const { turns } = state;
   const turn = turns.find(({ id }) => id === turnId);
   if (!turn) return undefined;
   state.turns = turns.filter((each) => each !== turn);
@@ -29,13 +29,13 @@ function closeTurn(state: State, turnId: string, endedAt: number | undefined): O
 }
 
 function closeCheck(state: State, endedAt: number | undefined): void {
-  const check = plain(state.check);
+  const { check } = state;
   if (check && endedAt !== undefined) charge(state, check.subjectId, endedAt - check.startedAt);
   state.check = undefined;
 }
 
 function closeQuestion(state: State, { questionId }: { questionId: string }): void {
-  state.questions = plain(state.questions).filter(({ id }) => id !== questionId);
+  state.questions = state.questions.filter(({ id }) => id !== questionId);
 }
 
 function turnOver(state: State, { turnId, at }: { turnId: string; at: number }): void {
@@ -43,8 +43,8 @@ function turnOver(state: State, { turnId, at }: { turnId: string; at: number }):
   state.breaks = 0;
 }
 
-function yieldTurn(turn: OpenTurn | undefined): void {
-  if (turn) turn.yielded = true;
+function changeTurn(state: State, turn: OpenTurn | undefined, changes: Partial<OpenTurn>): void {
+  if (turn) state.turns = state.turns.with(state.turns.indexOf(turn), { ...turn, ...changes });
 }
 
 /** What is queued, asked and under way. These run last, so the other reducers still see what they close. */
@@ -53,46 +53,46 @@ export const workReducers: Reducers = {
     state.input = { seq, text: wordsOf(command) ?? "", extras: kept(defined({ attachments, meta })) };
   },
   "message.queued"(state, { planning }) {
-    if (state.input) state.inbox.push({ ...plain(state.input), planning });
+    if (state.input) state.inbox = [...state.inbox, { ...state.input, planning }];
     state.input = undefined;
   },
   "message.dropped"(state, { scope }) {
-    state.inbox = scope === "all" ? [] : plain(state.inbox).filter(({ planning }) => !planning);
+    state.inbox = scope === "all" ? [] : state.inbox.filter(({ planning }) => !planning);
   },
 
   "turn.ended": turnOver,
   "turn.failed": turnOver,
   "turn.aborted"(state, { turnId, cause, retry, at }) {
     const turn = closeTurn(state, turnId, cause === "crash" || cause === "branched" ? undefined : at);
-    if (retry && turn?.message) state.inbox.unshift({ ...turn.message, cue: brokenCue(turn) });
+    if (retry && turn?.message) state.inbox = [{ ...turn.message, cue: brokenCue(turn) }, ...state.inbox];
     if (cause !== "crash" && cause !== "close") state.breaks = 0;
   },
   "task.reported"(state, { turnId, outcome }) {
-    const turn = openTurn(state, turnId);
-    if (turn) turn.outcome = kept(outcome);
+    changeTurn(state, openTurn(state, turnId), { outcome: { ...outcome } });
   },
   "goal.waiting"(state, { goalId }) {
-    yieldTurn(state.turns.find((turn) => turn.goalId === goalId));
+    const turn = state.turns.find((each) => each.goalId === goalId);
+    changeTurn(state, turn, { yielded: true });
   },
 
   "tool.called"(state, { turnId, callId, name, input, at }) {
     const turn = openTurn(state, turnId);
     if (!turn) return;
     const json = JSON.stringify(input) ?? "";
-    turn.open.push({ id: callId, name, input: clip(json, INPUT_CHARS), digest: hash(json, hash(name)) });
-    turn.callCount++;
-    turn.heardAt = at;
+    const call = { id: callId, name, input: clip(json, INPUT_CHARS), digest: hash(json, hash(name)) };
+    changeTurn(state, turn, { open: [...turn.open, call], callCount: turn.callCount + 1, heardAt: at });
   },
   "tool.finished"(state, { turnId, callId, ok, output, fault, at }) {
     const turn = openTurn(state, turnId);
-    const open = turn ? plain(turn.open) : [];
-    const call = open.find(({ id }) => id === callId);
+    const call = turn?.open.find(({ id }) => id === callId);
     if (!turn || !call) return;
     const ending = fault === "unknown" ? "outcome unknown" : ok ? "ok" : "failed";
-    turn.open = open.filter((each) => each !== call);
-    turn.calls = [...plain(turn.calls).slice(1 - CALLS_KEPT), `${call.name} ${oneLine(call.input, 160)}: ${ending}`];
-    turn.trace = (turn.trace + digest(output, call.digest)) | 0;
-    if (fault !== "unknown") turn.heardAt = at;
+    changeTurn(state, turn, {
+      open: turn.open.filter((each) => each !== call),
+      calls: [...turn.calls.slice(1 - CALLS_KEPT), `${call.name} ${oneLine(call.input, 160)}: ${ending}`],
+      trace: (turn.trace + digest(output, call.digest)) | 0,
+      heardAt: fault === "unknown" ? turn.heardAt : at,
+    });
   },
   "usage.spent"(state, { workId, account, usage, at }) {
     const spent = accountOf(state, account)?.spent;
@@ -100,8 +100,7 @@ export const workReducers: Reducers = {
       spent.tokens += (usage.input_tokens ?? 0) + (usage.output_tokens ?? 0);
       spent.cost += usage.cost ?? 0;
     }
-    const turn = openTurn(state, workId);
-    if (turn) turn.heardAt = at;
+    changeTurn(state, openTurn(state, workId), { heardAt: at });
   },
 
   "check.started"(state, { checkId, subject, subjectId, at }) {
@@ -133,8 +132,8 @@ export const workReducers: Reducers = {
   },
 
   "question.asked"(state, { questionId, text, options, turnId, owner, order }) {
-    state.questions.push({ id: questionId, text, options: kept(options), owner, order });
-    if (turnId) yieldTurn(openTurn(state, turnId));
+    state.questions = [...state.questions, { id: questionId, text, options: kept(options), owner, order }];
+    if (turnId) changeTurn(state, openTurn(state, turnId), { yielded: true });
   },
   "question.answered": closeQuestion,
   "question.closed": closeQuestion,
@@ -151,6 +150,8 @@ export const workReducers: Reducers = {
 /** Opens a turn. It runs first, as it notes the cue that the other reducers then clear. */
 export const turnOpener: Reducers = {
   "turn.started"(state, { turnId, kind, prompt, opening, goalId, planId, order, seq, at }) {
+    const [message] = prompt === undefined && !opening ? state.inbox : [];
+    const cue = order === undefined || !state.plan ? undefined : cueAt(state.plan.board, order);
     const turn: OpenTurn = {
       id: turnId,
       kind,
@@ -159,7 +160,11 @@ export const turnOpener: Reducers = {
       planId,
       order,
       prompt: opening ? state.goal?.request : prompt,
+      message,
       opening,
+      reminded: cue?.kind === "reminder" || undefined,
+      yielded: undefined,
+      outcome: undefined,
       open: [],
       callCount: 0,
       calls: [],
@@ -167,10 +172,7 @@ export const turnOpener: Reducers = {
       startedAt: at,
       heardAt: at,
     };
-    if (turn.prompt === undefined) [turn.message, ...state.inbox] = plain(state.inbox);
-    else if (order !== undefined && state.plan && cueAt(state.plan.board, order)?.kind === "reminder") {
-      turn.reminded = true;
-    }
-    state.turns = [...plain(state.turns), turn];
+    if (message) state.inbox = state.inbox.slice(1);
+    state.turns = [...state.turns, turn];
   },
 };
