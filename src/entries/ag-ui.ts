@@ -1,0 +1,1 @@
+export { type AgUiOptions, agUiHandler } from "../adapters/ag-ui/handler.ts";
