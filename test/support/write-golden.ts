@@ -47,13 +47,11 @@ try {
     "--no-owner",
     server.url,
   ]);
-  // Lines that start with a backslash are for psql alone.
-  writeFileSync(
-    join(folder, "postgres.sql"),
-    String(dump)
-      .replace(/^(\\|--).*\n/gm, "")
-      .replace(/\n{3,}/g, "\n\n"),
-  );
+  // Lines that start with a backslash are for psql alone. Comments and blank lines go too.
+  const lines = String(dump)
+    .split("\n")
+    .filter((line) => !/^(\\|--|$)/.test(line));
+  writeFileSync(join(folder, "postgres.sql"), `${lines.join("\n")}\n`);
 } finally {
   await server.stop();
 }
