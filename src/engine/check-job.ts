@@ -6,6 +6,7 @@ import type { Goal, OpenCheck, Plan, State } from "../projections/state.ts";
 import { threadState } from "../projections/thread-state.ts";
 import { outputText } from "./host-tools.ts";
 import { type Desk, Job } from "./job.ts";
+import { lazily } from "./lazy.ts";
 import type { Check } from "./ports.ts";
 import { readVerdict } from "./verdict.ts";
 
@@ -16,7 +17,7 @@ export function checkOf(state: State, open: OpenCheck, job: Pick<Check, "spend" 
   const subject = state[open.subject] as Goal | Plan;
   const { checkFault, extras } = subject;
   const { objective, request } = "board" in subject ? planQuestion(state, subject) : subject;
-  return {
+  const check: Omit<Check, "evidence" | "state" | "signal"> = {
     threadId: state.threadId,
     subject: open.subject,
     objective: objective.toWellFormed(),
@@ -24,16 +25,12 @@ export function checkOf(state: State, open: OpenCheck, job: Pick<Check, "spend" 
     meta: wellFormed(extras.meta),
     unreadable: checkFault?.fault === "unreadable" ? checkFault.detail.toWellFormed() : undefined,
     spend: (usage) => job.spend(usage),
-    get evidence() {
-      return evidence(state, subject.id);
-    },
-    get state() {
-      return threadState(state);
-    },
-    get signal() {
-      return job.signal;
-    },
   };
+  return lazily(check, {
+    evidence: () => evidence(state, subject.id),
+    state: () => threadState(state),
+    signal: () => job.signal,
+  });
 }
 
 function planQuestion(state: State, { goal, check, request }: Plan): { objective: string; request: string } {

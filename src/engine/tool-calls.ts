@@ -6,6 +6,7 @@ import type { ToolCall } from "../machines/gate.ts";
 import type { OpenTurn, State } from "../projections/state.ts";
 import { outputText, type Prepared } from "./host-tools.ts";
 import type { Desk, Job } from "./job.ts";
+import { lazily } from "./lazy.ts";
 import type { HostCall, ToolResult, Turn } from "./ports.ts";
 
 const TURN_OVER = "Denied: this turn is over.";
@@ -38,17 +39,8 @@ export class ToolCalls {
     const { run, ...facts } = prepared instanceof Promise ? await prepared : prepared;
     const callId = await this.#open({ ...call, ...facts });
     if (typeof callId !== "string") return callId;
-    const [job, { threadId }] = [this.#job, this.#state];
-    return this.#run(callId, () =>
-      run?.({
-        id: callId,
-        threadId,
-        meta: this.#meta,
-        get signal() {
-          return job.signal;
-        },
-      }),
-    );
+    const context = { id: callId, threadId: this.#state.threadId, meta: this.#meta };
+    return this.#run(callId, () => run?.(lazily(context, { signal: () => this.#job.signal })));
   }
 
   async guard(call: HostCall, run: () => unknown): Promise<ToolResult> {

@@ -12,6 +12,7 @@ import { type ThreadState, threadState } from "../projections/thread-state.ts";
 import { contextOf } from "./context.ts";
 import { outputText } from "./host-tools.ts";
 import { type Desk, Job } from "./job.ts";
+import { lazily } from "./lazy.ts";
 import type { Turn, TurnResult } from "./ports.ts";
 import { ToolCalls } from "./tool-calls.ts";
 
@@ -43,31 +44,13 @@ export function startTurn(desk: Desk, state: State, open: OpenTurn): Job {
   const input = wellFormed(extras ?? {});
   const calls = new ToolCalls(desk, job, state, open, input.meta);
 
-  // Own properties, so that a host may spread or destructure the handle.
-  const turn: Turn = {
+  const handle: Omit<Turn, "context" | "state" | "tools" | "ended" | "signal"> = {
     id: turnId,
     threadId: state.threadId,
     kind: open.kind,
     prompt: promptOf(open),
     input,
     task: state.plan && order !== undefined ? taskAt(state.plan.board, order) : undefined,
-    get context() {
-      context ??= contextOf(state, open, settings.builtIns);
-      return context;
-    },
-    get state() {
-      view ??= threadState(state);
-      return view;
-    },
-    get tools() {
-      return setup.toolbox.offered(state, open);
-    },
-    get ended() {
-      return job.over || whyEnded(thread.journal.state, turnId) !== undefined;
-    },
-    get signal() {
-      return job.signal;
-    },
     history: () => thread.transcript.before(open, state),
     async compact(summary, through) {
       if (job.over) return;
@@ -91,6 +74,14 @@ export function startTurn(desk: Desk, state: State, open: OpenTurn): Job {
       return more;
     },
   };
+
+  const turn = lazily(handle, {
+    context: () => (context ??= contextOf(state, open, settings.builtIns)),
+    state: () => (view ??= threadState(state)),
+    tools: () => setup.toolbox.offered(state, open),
+    ended: () => job.over || whyEnded(thread.journal.state, turnId) !== undefined,
+    signal: () => job.signal,
+  });
 
   const { turnMs, workMs = Number.POSITIVE_INFINITY } = limitsOf(state, open, settings);
   const workLeft = account ? workMs - account.spent.workMs : Number.POSITIVE_INFINITY;
