@@ -1,0 +1,70 @@
+import { resolve } from "node:path";
+import { parseArgs } from "node:util";
+import { Lab } from "./harness/lab.js";
+import { prepare } from "./harness/prepare.js";
+import { markdownTable, setting } from "./harness/report.js";
+import { groups } from "./tables/groups.js";
+
+const tables = Object.values(groups).flat();
+const names = (rows) => rows.map(({ name }) => name).join(" ");
+const usage = `Usage: npm run bench -- [name…] [--runs N] [--profile FOLDER]
+
+A name is a group, a row, or the start of row names up to a hyphen. With none, every group runs.
+--runs is the number of processes behind each median: 3 by default, and 1 for the largest jobs.
+--profile saves a V8 CPU profile of each process, which slows it.
+
+${Object.entries(groups)
+  .map(([group, members]) => `${group}: ${names(members.flatMap(({ rows }) => rows))}`)
+  .join("\n\n")}`;
+
+function misuse(message) {
+  console.error(`${message}\n\n${usage}`);
+  process.exit(2);
+}
+
+function readArguments() {
+  const options = { runs: { type: "string" }, profile: { type: "string" }, help: { type: "boolean" } };
+  try {
+    return parseArgs({ options, allowPositionals: true });
+  } catch (error) {
+    misuse(error.message);
+  }
+}
+
+function rowsNamed(name) {
+  const rows = Object.hasOwn(groups, name)
+    ? groups[name].flatMap((table) => table.rows)
+    : tables.flatMap((table) => table.rows).filter((row) => `${row.name}-`.startsWith(`${name}-`));
+  return rows.length > 0 ? rows : misuse(`There is no group or row called "${name}".`);
+}
+
+const { values, positionals } = readArguments();
+if (values.help) {
+  console.log(usage);
+  process.exit();
+}
+if (values.runs !== undefined && !/^[1-9]\d*$/.test(values.runs)) misuse("--runs takes a whole number, 1 or more.");
+const chosen = new Set((positionals.length > 0 ? positionals : Object.keys(groups)).flatMap(rowsNamed));
+
+prepare();
+const lab = new Lab({ runs: values.runs && Number(values.runs), profile: values.profile && resolve(values.profile) });
+for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => lab.close().then(() => process.exit(130)));
+
+try {
+  console.log(setting(lab.runs));
+  for (const table of tables) {
+    const rows = table.rows.filter((row) => chosen.has(row));
+    if (rows.length === 0) continue;
+    await lab.measure(rows.flatMap(({ jobs }) => jobs));
+    const lines = rows.map(({ label, jobs, cells }) => {
+      const results = jobs.map((job) => lab.medians(job));
+      if (results.every(Boolean)) return [label, ...cells(...results)];
+      process.exitCode = 1;
+      return [label, "**failed**"];
+    });
+    console.log(`\n### ${table.title}\n\n${table.note}\n\n${markdownTable(table.columns, lines)}`);
+  }
+} finally {
+  await lab.close();
+}
+console.error(`\nThe benchmark took ${Math.round(process.uptime())} s.`);

@@ -1,0 +1,95 @@
+import { job } from "../harness/job.js";
+import { duration, goal, megabytes, times } from "../harness/report.js";
+import { STORES } from "./stores.js";
+
+/** goalpost beside the best of `peers`, a job for each by name. */
+function versus(name, label, target, ours, peers, { figure = "ms", show = duration } = {}) {
+  return {
+    name,
+    label,
+    jobs: [ours, ...Object.values(peers)],
+    cells(own, ...others) {
+      const best = Math.min(...others.map((other) => other[figure]));
+      const peer = Object.keys(peers)[others.findIndex((other) => other[figure] === best)];
+      const ratio = best / own[figure];
+      return [show(own[figure]), `${peer} ${show(best)}`, times(ratio), goal(times(target), ratio >= target)];
+    },
+  };
+}
+
+function thousandSteps(store, targets) {
+  return Object.entries(targets).map(([work, target]) => {
+    const params = { store, work, steps: 1000, warm: 1000 };
+    const peers =
+      store === "postgres"
+        ? { DBOS: job("dbos.steps", params) }
+        : { LangGraph: job("langgraph.steps", { ...params, store: store.replace("file", "sqlite") }) };
+    return versus(`${store}-${work}`, `${STORES[store]}, 1,000 ${work}`, target, job("goalpost.steps", params), peers);
+  });
+}
+
+const small = { store: "sqlite-process", work: "tasks", steps: 10, warm: 10 };
+const many = { store: "postgres", work: "tasks", steps: 10, warm: 1000, threads: 200 };
+
+function onStoredTurns(name, label, target, jobName, options) {
+  const store = "sqlite-process";
+  const [ours, LangGraph] = ["goalpost", "langgraph"].map((library) => {
+    const on = job(`${library}.writeTurns`, { store, steps: 1000 });
+    return job(jobName ?? `${library}.${name}`, { store }, { on, copy: true });
+  });
+  return versus(name, label, target, ours, { LangGraph }, options);
+}
+
+export const peers = {
+  title: "Beside the peers",
+  note: `Times are for one step, down to the last Postgres row. A task stores a 200-byte result, and a plan is timed from
+its approval. A goal turn stores a 1 KB reply and a 100-byte verdict: two commits for goalpost, one step for a peer.
+Each process first does 1,000 steps untimed, or 10 when barely warm. LangGraph uses \`DeltaChannel\` with its default
+snapshot frequency and \`durability: "sync"\`, on SQLite of the same durability in the file rows. Both libraries are
+told where to branch.`,
+  columns: ["work", "goalpost", "best peer", "ratio", "goal"],
+  rows: [
+    ...thousandSteps("memory", { tasks: 15, turns: 15 }),
+    ...thousandSteps("sqlite-process", { tasks: 10, turns: 7 }),
+    ...thousandSteps("sqlite-power", { tasks: 5, turns: 3 }),
+    ...thousandSteps("file-process", { tasks: 10, turns: 7 }),
+    ...thousandSteps("file-power", { tasks: 5, turns: 3 }),
+    versus("barely-warm", 'SQLite "process", 10 tasks, barely warm', 2, job("goalpost.steps", small), {
+      Mastra: job("mastra.steps", small),
+      LangGraph: job("langgraph.steps", small),
+    }),
+    ...thousandSteps("postgres", { tasks: 4, turns: 2 }),
+    versus("postgres-plans", "Postgres, 200 ten-task plans at once", 4, job("goalpost.steps", many), {
+      DBOS: job("dbos.steps", many),
+    }),
+    onStoredTurns("reopen", "new process: state and history of 1,000 turns on SQLite", 2),
+    onStoredTurns("branch", "branch at turn 500 of those", 10),
+    onStoredTurns("bytes", "bytes for those 1,000 turns", 4, "goalpost.bytes", { figure: "bytes", show: megabytes }),
+    versus("import", "importing the library", 5, job("import.time", { specifier: "goalpost" }), {
+      LangGraph: job("import.time", { specifier: "@langchain/langgraph" }),
+    }),
+  ],
+};
+
+const floor = (name, label, jobName, params) => ({
+  name: `floor-${name}`,
+  label,
+  jobs: [job(`floors.${jobName}`, params)],
+  cells: ({ ms }) => [duration(ms)],
+});
+
+export const floors = {
+  title: "Floors",
+  note: "One 200-byte write with no library in the way. A task takes one commit, and a goal turn two.",
+  columns: ["write", "time"],
+  rows: [
+    floor("append", "a synced append to a file", "append"),
+    floor("sqlite", "an unsynced SQLite commit", "sqlite", { driver: "default", synchronous: "NORMAL" }),
+    floor("better-sqlite3", "the same through better-sqlite3, which LangGraph uses", "sqlite", {
+      driver: "better-sqlite3",
+      synchronous: "NORMAL",
+    }),
+    floor("sqlite-synced", "a synced SQLite commit", "sqlite", { driver: "default", synchronous: "FULL" }),
+    floor("postgres", "a prepared Postgres insert", "postgres", { store: "postgres" }),
+  ],
+};
