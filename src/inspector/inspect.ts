@@ -1,0 +1,43 @@
+import { pathToFileURL } from "node:url";
+import { GoalpostError } from "../events/error.ts";
+import { openThread, type ThreadOptions, withThread } from "../replay/recording.ts";
+import type { Source } from "../replay/source.ts";
+import { save } from "./save.ts";
+import { serve } from "./server.ts";
+
+export interface InspectOptions extends ThreadOptions {
+  /** The loopback port to serve on. Default: any free one. */
+  port?: number | undefined;
+  /** Saves one self-contained page at this path, and serves nothing. */
+  out?: string | undefined;
+}
+
+export interface Inspector {
+  /** Where to open it. A served page's address holds its token, so whoever has it can read the thread. */
+  url: string;
+  /** Stops serving. A store that the caller opened stays open. */
+  close(): Promise<void>;
+}
+
+/** Shows a thread in a browser. It only reads, and follows a store's thread as it grows. */
+export async function inspect(source: Source, options: InspectOptions = {}): Promise<Inspector> {
+  const { out, port, ...thread } = options;
+  if (out !== undefined) {
+    if (!out) throw new GoalpostError("invalid_argument", "`out` must name a file.");
+    if (port !== undefined)
+      throw new GoalpostError("invalid_argument", "A saved page is not served, so it takes no port.");
+    await withThread(source, thread, (recording) => save(recording, out));
+    return { url: pathToFileURL(out).href, close: async () => {} };
+  }
+  if (port !== undefined && !(Number.isInteger(port) && port >= 0 && port <= 65_535)) {
+    throw new GoalpostError("invalid_argument", `The port must be a whole number from 0 to 65535, not ${port}.`);
+  }
+  const recording = await openThread(source, thread);
+  try {
+    const { url, stop } = await serve(recording, port ?? 0);
+    return { url, close: () => stop().then(recording.close) };
+  } catch (error) {
+    await recording.close();
+    throw error;
+  }
+}

@@ -1,0 +1,116 @@
+import { useEffect, useLayoutEffect, useMemo, useState } from "preact/hooks";
+import { oneLine } from "../../events/text.ts";
+import { branchRanges } from "../../projections/branch.ts";
+import { branchesOf } from "../../replay/branches.ts";
+import { figure } from "../../replay/summary.ts";
+import { matcher, NO_FILTER } from "./filter.ts";
+import { stepTarget } from "./keys.ts";
+import { Moment } from "./moment.tsx";
+import { Scrubber } from "./scrubber.tsx";
+import type { Session } from "./session.ts";
+import { stretchesOf } from "./stretches.ts";
+import { Timeline } from "./timeline.tsx";
+
+export function App({ session }: { session: Session }) {
+  const [, redraw] = useState({});
+  useLayoutEffect(() => {
+    let frame = 0;
+    session.onChange = () => {
+      cancelAnimationFrame(frame);
+      frame = requestAnimationFrame(() => redraw({}));
+    };
+  }, [session]);
+
+  if (!session.loading && session.tape.head > 0) return <Inspector session={session} head={session.tape.head} />;
+  return <p class="splash">{session.problem ?? `Reading the log: ${figure(session.tape.head)} events…`}</p>;
+}
+
+/** The chosen `seq`, kept in the address so that a moment can be linked to. Undefined follows the head. */
+function usePosition() {
+  const fromAddress = () => (/^#[1-9]\d*$/.test(location.hash) ? Number(location.hash.slice(1)) : undefined);
+  const [chosen, choose] = useState(fromAddress);
+  useEffect(() => {
+    window.onhashchange = () => choose(fromAddress());
+    // Browsers limit how often the address may change.
+    const timer = setTimeout(() => history.replaceState(null, "", `#${chosen ?? ""}`), 200);
+    return () => clearTimeout(timer);
+  }, [chosen]);
+  return [chosen, choose] as const;
+}
+
+function flipTheme(): void {
+  const { style } = document.documentElement;
+  const dark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  style.colorScheme = dark ? "light" : "dark";
+}
+
+function Inspector({ session: { tape, opening, problem }, head }: { session: Session; head: number }) {
+  const [chosen, choose] = usePosition();
+  const [filter, setFilter] = useState(NO_FILTER);
+  const seq = Math.min(chosen ?? head, head);
+  const shown = useMemo(() => matcher(filter), [filter])(tape.events);
+  const { live, stretches } = useMemo(() => {
+    const { rewinds } = tape.stateAt(head).ledger;
+    return { live: branchRanges(rewinds, head), stretches: stretchesOf(branchesOf(rewinds, head)) };
+  }, [tape, head]);
+  const toggleFollow = () => choose(chosen === undefined ? seq : undefined);
+
+  useLayoutEffect(() => {
+    window.onkeydown = (event) => {
+      const { key, metaKey, ctrlKey, altKey } = event;
+      const search = document.getElementById("search") as HTMLInputElement;
+      // Some keyboards type brackets with Alt.
+      if (metaKey || ((ctrlKey || altKey) && key !== "[" && key !== "]")) return;
+      if (event.target === search && key !== "ArrowUp" && key !== "ArrowDown") {
+        if (key === "Enter") search.blur();
+        return;
+      }
+      if (key === "/") search.select();
+      else if (key === "f") toggleFollow();
+      else if (stepTarget(key, [], seq) === undefined) return;
+      else choose((now) => stepTarget(key, shown, Math.min(now ?? head, head)));
+      event.preventDefault();
+    };
+  });
+
+  return (
+    <>
+      <nav>
+        <svg class="logo" viewBox="0 0 20 20" aria-hidden="true">
+          <path d="M3 2v9h14V2M10 11v8" />
+        </svg>
+        <h1>
+          goalpost <span title={opening.threadId}>{oneLine(opening.threadId)}</span>
+        </h1>
+        <Scrubber tape={tape} seq={seq} live={live} go={choose} />
+        {opening.live && (
+          <button
+            type="button"
+            class="follow"
+            title="Stay on the latest event (f)"
+            aria-pressed={chosen === undefined}
+            onClick={toggleFollow}
+          >
+            Follow
+          </button>
+        )}
+        <button type="button" class="theme" aria-label="Switch between light and dark" onClick={flipTheme} />
+      </nav>
+      {problem && (
+        <p class="problem" role="alert">
+          {problem} What was read before is still shown.
+        </p>
+      )}
+      <div class="columns">
+        <Timeline shown={shown} head={head} seq={seq} live={live} filter={filter} setFilter={setFilter} go={choose} />
+        <Moment
+          tape={tape}
+          seq={seq}
+          stretches={stretches}
+          go={choose}
+          search={(query) => setFilter({ ...NO_FILTER, query })}
+        />
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,67 @@
+import type { LoggedEvent } from "../../events/schemas.ts";
+import { summarize, toneOf } from "../../replay/summary.ts";
+
+export const GROUPS = ["input", "plan", "task", "goal", "turn", "tool", "check", "other"] as const;
+export type Group = (typeof GROUPS)[number];
+
+const GROUP_OF: Record<string, Group> = {
+  input: "input",
+  message: "input",
+  question: "input",
+  plan: "plan",
+  approval: "plan",
+  task: "task",
+  todos: "task",
+  goal: "goal",
+  restate: "goal",
+  turn: "turn",
+  tool: "tool",
+  check: "check",
+};
+
+export const groupOf = ({ type }: LoggedEvent): Group => GROUP_OF[type.slice(0, type.indexOf("."))] ?? "other";
+
+export interface Filter {
+  query: string;
+  /** None means all. */
+  groups: readonly Group[];
+  problems: boolean;
+}
+
+export const NO_FILTER: Filter = { query: "", groups: [], problems: false };
+
+type Test = (event: LoggedEvent) => boolean;
+
+function holds(value: unknown, pattern: RegExp): boolean {
+  if (typeof value === "string") return pattern.test(value);
+  return typeof value === "object" && value !== null && Object.values(value).some((each) => holds(each, pattern));
+}
+
+/** `name=value` also finds the events whose field is exactly that. */
+function termTest(term: string): Test {
+  const pattern = new RegExp(term.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "i");
+  const [, name, value] = /^(\w+)=(.+)$/.exec(term) ?? [];
+  return (event) =>
+    (name !== undefined && name in event && String(event[name as keyof LoggedEvent]) === value) ||
+    holds(event, pattern) ||
+    pattern.test(summarize(event));
+}
+
+/** Every word or "quoted phrase" of the query must be in the event's text or its summary, in any letter case. */
+export function filterTest({ query, groups, problems }: Filter): Test {
+  const tests = [...query.matchAll(/"([^"]+)"?|\S+/g)].map(([word, phrase]) => termTest(phrase ?? word));
+  if (problems) tests.unshift((event) => toneOf(event) === "bad");
+  if (groups.length > 0) tests.unshift((event) => groups.includes(groupOf(event)));
+  return (event) => tests.every((test) => test(event));
+}
+
+/** The events that pass a filter, kept up as the log grows. */
+export function matcher(filter: Filter): (events: readonly LoggedEvent[]) => readonly LoggedEvent[] {
+  const test = filterTest(filter);
+  const found: LoggedEvent[] = [];
+  let seen = 0;
+  return (events) => {
+    for (; seen < events.length; seen++) if (test(events[seen] as LoggedEvent)) found.push(events[seen] as LoggedEvent);
+    return found;
+  };
+}

@@ -1,0 +1,59 @@
+/** Lanes past the last share it. */
+export const MAX_LANES = 8;
+
+/** One node's row in a graph. Sets of lanes are bit masks. */
+export interface Row {
+  order: number;
+  lane: number;
+  /** The lanes of the nodes that it needs. */
+  joins: number;
+  /** The lanes that pass it by. */
+  through: number;
+  /** Whether any node needs it. */
+  needed: boolean;
+}
+
+type Links = readonly (readonly number[])[];
+
+/** The given order, except that a node which needs a later one waits for it. */
+function topological(size: number, needs: Links, unlocks: Links): number[] {
+  const unmet = needs.map((needed) => needed.length);
+  const sorted: number[] = [];
+  for (let next = 0; next < size; next++) {
+    const ready = unmet[next] ? [] : [next];
+    for (const order of ready) {
+      sorted.push(order);
+      for (const other of unlocks[order] ?? []) if (--(unmet[other] as number) === 0 && other < next) ready.push(other);
+    }
+  }
+  return sorted;
+}
+
+/** Lays nodes out as a commit graph does: each keeps its lane until the last node that needs it. */
+export function layOut(size: number, needs: Links): { rows: Row[]; lanes: number } {
+  const unlocks = needs.map((): number[] => []);
+  for (const [order, needed] of needs.entries()) for (const each of needed) unlocks[each]?.push(order);
+  const waiting = unlocks.map((others) => others.length);
+  const laneOf: number[] = [];
+  const holders = Array.from({ length: MAX_LANES }, () => 0);
+  const rows = topological(size, needs, unlocks).map((order) => {
+    let joins = 0;
+    for (const needed of needs[order] ?? []) {
+      const lane = laneOf[needed] as number;
+      joins |= 1 << lane;
+      if (--(waiting[needed] as number) === 0) (holders[lane] as number)--;
+    }
+    const through = holders.reduce((mask, count, lane) => (count > 0 ? mask | (1 << lane) : mask), 0);
+    const freed = holders.findIndex((count, lane) => count === 0 && joins & (1 << lane));
+    const free = freed < 0 ? holders.indexOf(0) : freed;
+    const lane = free < 0 ? MAX_LANES - 1 : free;
+    const needed = Boolean(waiting[order]);
+    laneOf[order] = lane;
+    if (needed) (holders[lane] as number)++;
+    return { order, lane, joins, through, needed };
+  });
+  return { rows, lanes: rows.reduce((most, { lane }) => Math.max(most, lane + 1), 0) };
+}
+
+export const lanesIn = (mask: number): number[] =>
+  Array.from({ length: MAX_LANES }, (_, lane) => lane).filter((lane) => mask & (1 << lane));

@@ -1,0 +1,84 @@
+import { useMemo } from "preact/hooks";
+import type { LoggedEvent } from "../../events/schemas.ts";
+import { oneLine } from "../../events/text.ts";
+import { taskAt } from "../../projections/board.ts";
+import { branchRanges } from "../../projections/branch.ts";
+import { threadState } from "../../projections/thread-state.ts";
+import { goalLine, planCard } from "../../projections/views.ts";
+import { changesBetween } from "../../replay/changes.ts";
+import { BranchPanel } from "./branch-panel.tsx";
+import { EventPanel } from "./event-panel.tsx";
+import { PlanPanel } from "./plan-panel.tsx";
+import { Statechart } from "./statechart.tsx";
+import type { Stretch } from "./stretches.ts";
+import type { Tape } from "./tape.ts";
+import { TodoPanel } from "./todo-panel.tsx";
+import { TokenPlot } from "./token-plot.tsx";
+
+interface Props {
+  tape: Tape;
+  seq: number;
+  stretches: Stretch[];
+  go(seq: number): void;
+  search(query: string): void;
+}
+
+function momentAt(tape: Tape, seq: number) {
+  const [before, state] = tape.around(seq);
+  const view = threadState(state);
+  const branch = branchRanges(state.ledger.rewinds, seq);
+  // A task that moved before the plan was proposed belongs to an earlier plan.
+  const taskMove = tape.lastMove("task", branch);
+  const isOwn = taskMove && "order" in taskMove && taskMove.seq > (state.plan?.proposedSeq ?? seq);
+  return {
+    state,
+    view,
+    branch,
+    changes: changesBetween(threadState(before), view),
+    task: isOwn && state.plan ? { record: taskAt(state.plan.board, taskMove.order), move: taskMove } : undefined,
+  };
+}
+
+/** The thread as it was just after one event. */
+export function Moment({ tape, seq, stretches, go, search }: Props) {
+  const { state, view, branch, changes, task } = useMemo(() => momentAt(tape, seq), [tape, seq]);
+  const { plan, goal } = state;
+  const [line, reason] = goalLine(view, { achieved: "show" })?.split("\n") ?? [];
+
+  function onTask(order: number): void {
+    const move = tape.lastTaskMove(order, branch);
+    if (move && move.seq > (plan?.proposedSeq ?? seq)) go(move.seq);
+  }
+
+  return (
+    <main>
+      <section class={`panel goal-line ${goal?.stage ?? ""}`} aria-label="Goal">
+        <strong title={line}>{line ?? "No goal at this point."}</strong>
+        <span title={reason}>{reason}</span>
+      </section>
+      <div class="charts">
+        <Statechart machine="plan" current={plan?.status} move={tape.lastMove("plan", branch)} go={go} />
+        <Statechart
+          machine="task"
+          subject={task && oneLine(task.record.title)}
+          current={task?.record.status}
+          move={task?.move}
+          go={go}
+        />
+        <Statechart machine="goal" current={goal?.stage} move={tape.lastMove("goal", branch)} go={go} />
+      </div>
+      <PlanPanel
+        plan={plan}
+        title={view.plan && planCard({ plan: { ...view.plan, tasks: [] } })?.title}
+        focus={task?.record.order}
+        onTask={onTask}
+      />
+      <EventPanel key={seq} event={tape.events[seq - 1] as LoggedEvent} changes={changes} search={search} />
+      <div class="extras">
+        <TodoPanel state={view} />
+        <BranchPanel stretches={stretches} seq={seq} go={go} />
+        <TokenPlot tape={tape} seq={seq} usage={view.usage} go={go} />
+      </div>
+    </main>
+  );
+}

@@ -1,0 +1,80 @@
+import { useMemo } from "preact/hooks";
+import { clip, oneLine } from "../../events/text.ts";
+import type { TaskRecord } from "../../events/values.ts";
+import { type Board, taskAt } from "../../projections/board.ts";
+import type { Plan } from "../../projections/state.ts";
+import { figure } from "../../replay/summary.ts";
+import { classes } from "./format.ts";
+import { GraphGutter } from "./graph-gutter.tsx";
+import { layOut, type Row } from "./lanes.ts";
+import { VirtualList } from "./virtual-list.tsx";
+
+interface Props {
+  plan: Plan | undefined;
+  title: string | undefined;
+  /** The order of the task that moved last. */
+  focus: number | undefined;
+  onTask(order: number): void;
+}
+
+export function PlanPanel({ plan, title, focus, onTask }: Props) {
+  return (
+    <section class="panel plan card" aria-label="Plan">
+      <header>
+        <h2>{title ?? "Plan"}</h2>
+        {plan && plan.version > 0 && (
+          <span class="note">
+            version {plan.version} · {figure(plan.board.counts.done)} of {figure(plan.board.size)} done
+          </span>
+        )}
+      </header>
+      {plan ? <Terms plan={plan} /> : <p class="empty">No plan at this point.</p>}
+      {plan && <TaskGraph board={plan.board} focus={focus} onTask={onTask} />}
+    </section>
+  );
+}
+
+function Terms({ plan: { goal, rules, files, check, stop } }: { plan: Plan }) {
+  const terms = { Goal: goal, Rules: rules.join("\n"), Files: files.join(", "), Check: check, Stopped: stop?.detail };
+  return (
+    <dl class="terms">
+      {Object.entries(terms).map(
+        ([name, text]) =>
+          text && (
+            <div key={name} class={name.toLowerCase()}>
+              <dt>{name}</dt>
+              <dd>{clip(text, 2000)}</dd>
+            </div>
+          ),
+      )}
+    </dl>
+  );
+}
+
+function TaskGraph({ board, focus, onTask }: { board: Board } & Pick<Props, "focus" | "onTask">) {
+  const { rows, lanes } = useMemo(() => layOut(board.size, board.links.needs), [board.links, board.size]);
+
+  function task(index: number) {
+    const row = rows[index] as Row;
+    const { order, title, description, status, result, error }: TaskRecord = taskAt(board, row.order);
+    const needs = board.links.needs[order] ?? [];
+    const after = needs.length > 0 && `After ${oneLine(needs.map((each) => each + 1).join(", "))}`;
+    return (
+      <button
+        type="button"
+        key={order}
+        class={classes("row", status, order === focus && "selected")}
+        title={clip([title, description, after, error ?? result].filter(Boolean).join("\n"), 1000)}
+        onClick={() => onTask(order)}
+      >
+        <GraphGutter row={row} lanes={lanes} />
+        <span class="seq">{order + 1}</span>
+        <span class="text">
+          {oneLine(title)} <span class="note">{oneLine(error ?? result ?? "")}</span>
+        </span>
+        <span class="status">{status}</span>
+      </button>
+    );
+  }
+  return <VirtualList count={rows.length} focus={rows.findIndex(({ order }) => order === focus)} row={task} />;
+}

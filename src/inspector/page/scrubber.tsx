@@ -1,0 +1,53 @@
+import { useMemo } from "preact/hooks";
+import type { Range } from "../../projections/branch.ts";
+import { figure } from "../../replay/summary.ts";
+import type { Tape } from "./tape.ts";
+
+const WIDTH = 1000;
+/** Each tone has a line of its own, so that none hides another. */
+const LINES = { user: 3, good: 11, bad: 19 } as const;
+
+interface Props {
+  tape: Tape;
+  seq: number;
+  live: readonly Range[];
+  go(seq: number): void;
+}
+
+/** The whole log from left to right, marked with input, successes and problems. Abandoned stretches are shaded. */
+export function Scrubber({ tape: { head, marks }, seq, live, go }: Props) {
+  const strip = useMemo(() => {
+    const x = (at: number): number => Math.round(((at - 1) / Math.max(1, head - 1)) * WIDTH);
+    const gaps = live.map(({ first }, index) => [(live[index - 1]?.last ?? 0) + 1, first] as const);
+    return (
+      <svg viewBox={`0 0 ${WIDTH} 28`} preserveAspectRatio="none" aria-hidden="true">
+        <path class="abandoned" d={gaps.map(([from, to]) => `M${x(from)} 0H${x(to)}v28H${x(from)}z`).join("")} />
+        {(["user", "good", "bad"] as const).map((tone) => (
+          <path
+            key={tone}
+            class={tone}
+            d={[...new Set(marks[tone].map(x))].map((at) => `M${at} ${LINES[tone]}v6`).join("")}
+          />
+        ))}
+      </svg>
+    );
+  }, [head, marks, live]);
+  return (
+    <div class="scrubber">
+      <div class="track" title="Blue: input. Green: successes. Red: problems. Shaded: abandoned by a rewind.">
+        {strip}
+        <input
+          type="range"
+          aria-label="Position in the log"
+          min={1}
+          max={head}
+          value={seq}
+          onInput={({ currentTarget }) => go(currentTarget.valueAsNumber)}
+        />
+      </div>
+      <output style={{ minWidth: `${figure(head).length * 2 + 3}ch` }}>
+        {figure(seq)} <span class="note">/ {figure(head)}</span>
+      </output>
+    </div>
+  );
+}

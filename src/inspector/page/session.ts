@@ -1,0 +1,74 @@
+import { errorText } from "../../events/error.ts";
+import type { FeedLine, Opening } from "../feed.ts";
+import { Tape } from "./tape.ts";
+
+const POLL_MS = 300;
+const RETRY_MS = 2000;
+
+const sleep = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
+
+/** Fills a tape from the page's own file or from its server, and says when there is something new to draw. */
+export class Session {
+  readonly opening: Opening;
+  readonly tape: Tape;
+  loading = true;
+  problem: string | undefined;
+  onChange = (): void => {};
+
+  constructor(opening: Opening) {
+    this.opening = opening;
+    this.tape = new Tape(opening.threadId);
+  }
+
+  read(lines: Iterable<string>): void {
+    let problem: string | undefined;
+    for (const line of lines) problem ??= this.#take(line);
+    this.#settle(problem);
+  }
+
+  /** Polls, as a stream held open would use up one of the few connections that a browser allows a host. */
+  async follow(): Promise<void> {
+    do {
+      this.#settle(await this.#fetch().catch(() => "The inspector's server does not answer."));
+      await sleep(this.problem ? RETRY_MS : POLL_MS);
+    } while (this.opening.live || this.problem);
+  }
+
+  /** Resolves with what kept it from reading to the end, if anything did. */
+  async #fetch(): Promise<string | undefined> {
+    const response = await fetch(`events${location.search}&after=${this.tape.head}`);
+    if (!response.ok || !response.body) return response.text();
+    const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+    let rest = "";
+    for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+      const lines = chunk.value.split("\n");
+      lines[0] = rest + lines[0];
+      rest = lines.pop() as string;
+      for (const line of lines) {
+        const problem = this.#take(line);
+        if (problem) return reader.cancel().then(() => problem);
+      }
+    }
+    return undefined;
+  }
+
+  #take(text: string): string | undefined {
+    const line: FeedLine = JSON.parse(text);
+    if ("error" in line) return line.error;
+    try {
+      for (const event of line.events) this.tape.add(event);
+    } catch (error) {
+      return `The event at seq ${this.tape.head + 1} cannot be replayed: ${errorText(error)}`;
+    } finally {
+      this.onChange();
+    }
+    return undefined;
+  }
+
+  #settle(problem: string | undefined): void {
+    if (!this.loading && problem === this.problem) return;
+    this.loading = false;
+    this.problem = problem;
+    this.onChange();
+  }
+}

@@ -1,0 +1,105 @@
+import type { LoggedEvent } from "../../events/schemas.ts";
+import type { Range } from "../../projections/branch.ts";
+import { figure, plural, summarize, toneOf } from "../../replay/summary.ts";
+import { type Filter, GROUPS, type Group, groupOf } from "./filter.ts";
+import { classes } from "./format.ts";
+import { lastUpTo, seqOf } from "./sorted.ts";
+import { isOn } from "./tape.ts";
+import { VirtualList } from "./virtual-list.tsx";
+
+interface Props {
+  /** The events that pass the filter. */
+  shown: readonly LoggedEvent[];
+  head: number;
+  seq: number;
+  /** The thread's current branch. */
+  live: readonly Range[];
+  filter: Filter;
+  setFilter(filter: Filter): void;
+  go(seq: number): void;
+}
+
+export function Timeline({ shown, head, seq, live, filter, setFilter, go }: Props) {
+  const { query, groups, problems } = filter;
+  const toggle = (group: Group) =>
+    setFilter({
+      ...filter,
+      groups: groups.includes(group) ? groups.filter((each) => each !== group) : [...groups, group],
+    });
+
+  function row(index: number) {
+    const event = shown[index] as LoggedEvent;
+    return (
+      <button
+        type="button"
+        key={event.seq}
+        tabIndex={-1}
+        class={classes("row", toneOf(event), event.seq === seq && "selected", !isOn(live, event.seq) && "abandoned")}
+        onClick={() => go(event.seq)}
+      >
+        <span class="seq">{event.seq}</span>
+        <span class={`type ${groupOf(event)}`}>{event.type}</span>
+        <span class="text">{summarize(event)}</span>
+      </button>
+    );
+  }
+
+  return (
+    <section class="panel timeline" aria-label="Timeline" style={{ "--digits": String(head).length }}>
+      <header>
+        <input
+          id="search"
+          type="search"
+          placeholder="Search events"
+          aria-label="Search events"
+          value={query}
+          onInput={({ currentTarget }) => setFilter({ ...filter, query: currentTarget.value })}
+        />
+        <span class="note count">
+          {shown.length < head && `${figure(shown.length)} of `}
+          {plural(head, "event")}
+        </span>
+      </header>
+      <div class="chips">
+        {GROUPS.map((group) => (
+          <button
+            type="button"
+            key={group}
+            class={group}
+            aria-pressed={groups.includes(group)}
+            onClick={() => toggle(group)}
+          >
+            {group}
+          </button>
+        ))}
+        <button
+          type="button"
+          class="bad"
+          aria-pressed={problems}
+          onClick={() => setFilter({ ...filter, problems: !problems })}
+        >
+          problems
+        </button>
+      </div>
+      {shown.length === 0 && head > 0 && <p class="empty">No event matches.</p>}
+      <VirtualList count={shown.length} focus={Math.max(0, lastUpTo(shown, seq, seqOf))} row={row} />
+      <footer>
+        <span>
+          <kbd>↑</kbd>
+          <kbd>↓</kbd> step
+        </span>
+        <span>
+          <kbd>[</kbd>
+          <kbd>]</kbd> transition
+        </span>
+        <span>
+          <kbd>Home</kbd>
+          <kbd>End</kbd>
+        </span>
+        <span>
+          <kbd>/</kbd> search
+        </span>
+      </footer>
+    </section>
+  );
+}

@@ -1,0 +1,74 @@
+import { useMemo } from "preact/hooks";
+import type { UsageTotals } from "../../projections/state.ts";
+import { figure } from "../../replay/summary.ts";
+import { classes, percent, short } from "./format.ts";
+import { lastUpTo, seqOf } from "./sorted.ts";
+import type { Tape, TurnTokens } from "./tape.ts";
+
+const MAX_BARS = 80;
+const SERIES = ["input", "output", "check"] as const;
+
+const totalOf = ({ input, output, check }: TurnTokens): number => input + output + check;
+
+interface Props {
+  tape: Tape;
+  seq: number;
+  usage: UsageTotals;
+  go(seq: number): void;
+}
+
+/** Where turns outnumber bars, a bar shows the largest of its turns, so that no spike is hidden. */
+function bars(turns: readonly TurnTokens[]) {
+  const span = Math.max(1, Math.ceil(turns.length / MAX_BARS));
+  const peaks: { turn: TurnTokens; index: number }[] = [];
+  for (const [index, turn] of turns.entries()) {
+    const bar = Math.floor(index / span);
+    if (!peaks[bar] || totalOf(turn) > totalOf(peaks[bar].turn)) peaks[bar] = { turn, index };
+  }
+  return { span, peaks, most: Math.max(0, ...peaks.map(({ turn }) => totalOf(turn))) };
+}
+
+export function TokenPlot({ tape: { turns, head }, seq, usage, go }: Props) {
+  const { span, peaks, most } = useMemo(() => bars(turns), [turns, head]);
+  const now = Math.floor(lastUpTo(turns, seq, seqOf) / span);
+  return (
+    <section class="panel tokens" aria-label="Tokens per turn">
+      <header>
+        <h2>Tokens per turn</h2>
+        <span class="note">
+          {short(usage.total_tokens)} so far{usage.cost > 0 && ` · cost ${figure(usage.cost)}`}
+          {span > 1 && ` · largest of each ${figure(span)}`}
+        </span>
+        {SERIES.map((name) => (
+          <span key={name} class={`legend ${name}`}>
+            {name}
+          </span>
+        ))}
+      </header>
+      {most === 0 ? (
+        <p class="empty">No turn reported any tokens.</p>
+      ) : (
+        <div class="plot">
+          <div class="axis">
+            <span>{short(most)}</span>
+            <span>0</span>
+          </div>
+          {peaks.map(({ turn, index }, bar) => (
+            <button
+              type="button"
+              key={turn.seq}
+              tabIndex={-1}
+              class={classes("bar", bar === now && "selected", bar > now && "later")}
+              title={`Turn ${index + 1} (${turn.kind}): ${SERIES.map((name) => `${figure(turn[name])} ${name}`).join(", ")}`}
+              onClick={() => go(turn.seq)}
+            >
+              {SERIES.map((name) => (
+                <span key={name} class={name} style={{ height: percent(turn[name] / most) }} />
+              ))}
+            </button>
+          ))}
+        </div>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,41 @@
+import { randomUUID } from "node:crypto";
+import { createReadStream } from "node:fs";
+import { rename, rm, stat, writeFile } from "node:fs/promises";
+import { text } from "node:stream/consumers";
+import { GoalpostError, storageError } from "../events/error.ts";
+import type { Recording } from "../replay/recording.ts";
+import { DOCUMENT_START, dataBlock, pageDocument } from "./document.ts";
+import { feed } from "./feed.ts";
+
+/** Writes the page with the log inside it, whole or not at all, for its owner alone. */
+export async function save(recording: Recording, path: string): Promise<void> {
+  const partial = `${path}.${randomUUID()}.partial`;
+  try {
+    if (!(await isReplaceable(path))) {
+      throw new GoalpostError("exists", `${path} exists and is not a saved inspector page. Name another file.`);
+    }
+    await writeFile(partial, contents(recording), { flag: "wx", mode: 0o600 });
+    await rename(partial, path);
+  } catch (error) {
+    await rm(partial, { force: true }).catch(() => {});
+    throw storageError(error, `write ${path}`);
+  }
+}
+
+/** A slip of the hand must not replace the log itself, or anything else of the user's. */
+async function isReplaceable(path: string): Promise<boolean> {
+  const found = await stat(path).catch(() => undefined);
+  if (!found) return true;
+  if (!found.isFile()) return false;
+  return (
+    found.size === 0 || (await text(createReadStream(path, { end: DOCUMENT_START.length - 1 }))) === DOCUMENT_START
+  );
+}
+
+async function* contents(recording: Recording): AsyncGenerator<string> {
+  const { threadId, head } = recording;
+  const { start, end } = await pageDocument({ threadId, live: false }, "saved");
+  yield start;
+  for await (const line of feed(recording, 0, head)) yield dataBlock(line);
+  yield end;
+}
