@@ -6,9 +6,9 @@ import { postgresStore } from "goalpost/postgres";
 export function engineOptions(): EngineOptions {
   return {
     store: postgresStore(process.env.DATABASE_URL ?? ""),
-    limits: { leaseMs: 2000 },
+    limits: { leaseMs: 1000 },
     async agent({ state, signal }) {
-      await sleep(300, undefined, { signal });
+      await sleep(200, undefined, { signal });
       return { text: `Counted ${state.goal?.iteration ?? 0} in process ${process.pid}` };
     },
     async checker({ state }) {

@@ -2,9 +2,10 @@ import { fork } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
 import { createEngine } from "goalpost";
+import { checkLog } from "goalpost/testing";
 import { expect, onTestFinished, vi } from "vitest";
-import { eventProblem } from "../../src/events/codec.ts";
-import { collect } from "../../src/testing/store-contract/steps.ts";
+import { decodeCommit } from "../../src/events/codec.ts";
+import { collect, readAll } from "../../src/testing/store-contract/steps.ts";
 import { type StoreKind, tempPath } from "../support/stores.ts";
 
 /** `npm run test:crash` sets this, for the full counts. */
@@ -20,8 +21,9 @@ export async function cluster({ name, fresh }: StoreKind) {
   const { source, open } = await fresh();
   const journal = tempPath(".jsonl");
   writeFileSync(journal, "");
+  const store = open();
   const web = createEngine({
-    store: open(),
+    store,
     runTurns: false,
     agent: () => Promise.reject(new Error("This engine runs no turns")),
     checker: () => Promise.reject(new Error("This engine runs no checks")),
@@ -42,8 +44,15 @@ export async function cluster({ name, fresh }: StoreKind) {
   /** Holds every log to what the children saw and did. */
   async function expectSound() {
     const logs = new Map();
-    for await (const { threadId } of web.threads()) logs.set(threadId, await log(threadId));
-    for (const events of logs.values()) expectValid(events);
+    for await (const { threadId } of web.threads()) {
+      const commits = (await readAll(store, threadId)).map((commit) => decodeCommit(commit, threadId));
+      expect(checkLog(commits)).toEqual([]);
+      logs.set(
+        threadId,
+        commits.flatMap(({ events }) => events),
+      );
+    }
+    for (const events of logs.values()) expectClosed(events);
     for (const { threadId, event } of noted("ack")) expect(logs.get(threadId)?.[event.seq - 1]).toEqual(event);
     for (const [what, type, field] of [
       ["turn", "turn.started", "turnId"],
@@ -64,9 +73,8 @@ export async function cluster({ name, fresh }: StoreKind) {
 
 const ids = (events, field, ...types) => events.filter(({ type }) => types.includes(type)).map((event) => event[field]);
 
-/** For a thread at rest: no gap, no malformed event, nothing left open or closed twice. */
-function expectValid(events) {
-  expect(events.filter((event, index) => event.seq !== index + 1 || eventProblem(event))).toEqual([]);
+/** For a thread at rest: nothing is left open or closed twice. */
+function expectClosed(events) {
   expect(ids(events, "turnId", "turn.ended", "turn.failed", "turn.aborted")).toEqual(
     ids(events, "turnId", "turn.started"),
   );
