@@ -1,4 +1,6 @@
+export { type Arbitraries, arbitraries } from "../testing/arbitraries.ts";
 export { type Fault, type FaultyStore, faultyStore } from "../testing/faulty-store.ts";
+export { type EventPattern, type Given, given, type Move, type Outcome, type Pattern } from "../testing/given.ts";
 export {
   checkCommit,
   checkLog,
@@ -8,6 +10,7 @@ export {
   RUN_INVARIANTS,
   type Violation,
 } from "../testing/invariants.ts";
+export type { RehearsalSettings } from "../testing/rehearsal.ts";
 export {
   type CheckScript,
   type RestateScript,

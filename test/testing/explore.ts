@@ -1,0 +1,118 @@
+import { decide, dueAt, edges, goalMachine, initialState, planMachine, taskMachine } from "../../src/entries/core.ts";
+import { checkCommit } from "../../src/testing/invariants.ts";
+import { userCommands, workCommands } from "../../src/testing/possible-commands.ts";
+import { completeSettings } from "../../src/testing/rehearsal.ts";
+
+/** The third task needs the first; the second needs neither. */
+const TASKS = [{ title: "A" }, { title: "B", dependsOn: [] }, { title: "C", dependsOn: ["1"] }];
+
+/**
+ * What the rules read of a state, so that states which differ only in ids, times, counters and
+ * wording are visited once. Ids are renamed in order of appearance.
+ */
+function keyOf({ plan, goal, restating, todos, questions, inbox, turns, check, breaks }) {
+  const ids = [undefined];
+  const id = (value) => (ids.includes(value) ? ids.indexOf(value) : ids.push(value) - 1);
+  const page = plan?.board.pages[0];
+  const planOver = plan?.status === "completed" || plan?.status === "cancelled";
+  const goalOver = goal?.stage === "completed" || goal?.stage === "cleared";
+  // Of a cue, only these kinds change what is decided; the others change the next prompt.
+  const cue = (value) => value && (["start", "broken", "reminder"].includes(value.kind) ? value.kind : "other");
+  return JSON.stringify([
+    plan && [id(plan.id), plan.status],
+    plan &&
+      !planOver && [
+        [Boolean(plan.request), plan.terms ? "approved" : plan.version, plan.stop?.reason === "needs_user"],
+        [plan.repairs, Boolean(plan.checkFault), plan.spent.tokens > 0],
+        page?.tasks.map(({ status, order }) => [status, page.cues[order]?.kind === "reminder"]),
+      ],
+    goal && [id(goal.id), goal.stage],
+    goal &&
+      !goalOver && [
+        [goal.pursuit, goal.origin, id(goal.planId), goal.stop?.reason === "plan_stopped", cue(goal.cue)],
+        [goal.spent.turns, goal.spent.tokens > 0, goal.stalls, goal.unchecked, Boolean(goal.checkFault)],
+        [goal.waiting && Object.keys(goal.waiting), goal.signals.length],
+      ],
+    restating && [id(restating.id), restating.answers.length, Boolean(restating.running)],
+    todos.some(({ status }) => status !== "done"),
+    questions.map(({ owner, order }) => [id(owner), order]),
+    inbox.map(({ planning }) => planning),
+    turns.map((turn) => [
+      [turn.kind, id(turn.goalId), id(turn.planId), turn.order, turn.message && [turn.message.planning]],
+      [turn.reminded, turn.yielded, turn.outcome?.status, turn.open.length],
+    ]),
+    check && [check.subject, id(check.subjectId)],
+    breaks,
+  ]);
+}
+
+function within({ plan, goal, inbox, turns, questions, todos, restating, breaks }, bounds) {
+  return (
+    (plan?.version ?? 0) <= bounds.versions &&
+    inbox.length <= bounds.queued &&
+    questions.length <= bounds.questions &&
+    (restating?.answers.length ?? 0) <= 1 &&
+    todos.length <= bounds.todos &&
+    (goal?.signals.length ?? 0) <= bounds.signals &&
+    breaks <= bounds.crashes &&
+    turns.every(({ open }) => open.length <= bounds.openCalls) &&
+    (bounds.tokens || !(plan?.spent.tokens || goal?.spent.tokens))
+  );
+}
+
+export const ARROWS = Object.entries({ plan: planMachine, task: taskMachine, goal: goalMachine }).flatMap(
+  ([name, machine]) => edges(machine).map(({ from, trigger, to }) => `${name}: ${from} -${trigger}-> ${to}`),
+);
+
+/**
+ * Visits every state within `bounds` that `decide` can reach, breadth first. A step that leaves the bounds is
+ * checked, but not followed. Throws, with the shortest path to it, at a broken invariant or a state that no
+ * user command brings to rest.
+ */
+export function explore({ tasks, iterations, concurrency = 1, checker, restater = false, ...given }) {
+  const bounds = { versions: 1, queued: 1, questions: 1, todos: 0, signals: 0, crashes: 0, openCalls: 0, ...given };
+  const settings = completeSettings({
+    hasChecker: checker,
+    hasRestater: restater,
+    limits: { goalTurns: iterations, concurrency, planRepairs: given.repairs ?? 0, stalledTurns: 1, tokens: 10 },
+  });
+  const start = initialState("t");
+  const seen = new Set([keyOf(start)]);
+  const arrows = new Set();
+  let steps = 0;
+
+  for (let frontier = [{ state: start, path: undefined }]; frontier.length > 0; ) {
+    const found = [];
+    for (const { state, path } of frontier) {
+      const fail = (what, last = path) => {
+        const moves = [];
+        for (let link = last; link; link = link.path) moves.unshift(JSON.stringify(link.command));
+        throw new Error(`${what}\n${moves.join("\n")}`);
+      };
+      const take = (command, now = 0) => {
+        const { events, state: after } = decide(state, command, { now, id: String(state.seq), settings });
+        if (events.length === 0) return after;
+        steps++;
+        const [broken] = checkCommit(state, events);
+        if (broken) fail(`"${broken.invariant}" is broken. ${broken.message}`, { command, path });
+        for (const { from, trigger, to, taskId, goalId } of events) {
+          if (from) arrows.add(`${taskId ? "task" : goalId ? "goal" : "plan"}: ${from} -${trigger}-> ${to}`);
+        }
+        if (within(after, bounds) && seen.size < seen.add(keyOf(after)).size) {
+          found.push({ state: after, path: { command, path } });
+        }
+        return after;
+      };
+
+      const afterUser = userCommands(state).map((command) => take(command));
+      if (!afterUser.some((after) => dueAt(after, 0) === null)) fail("No user command leads to rest.");
+      for (const command of workCommands(state, TASKS.slice(0, tasks))) take(command);
+      take({ type: "input", command: { type: "plan.run" }, seen: 0 });
+      // A rewind to this state and a fork of it begin the same branch.
+      take({ type: "fork", source: "s", topVersion: 0, nextTodo: 1 });
+      if (state.goal?.waiting?.until) take({ type: "advance" }, state.goal.waiting.until);
+    }
+    frontier = found;
+  }
+  return { states: seen.size, steps, arrows };
+}
