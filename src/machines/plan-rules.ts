@@ -95,6 +95,7 @@ export function judgePlan(step: Step, { outcome, reason }: Verdict, by: Cause): 
   const move = planMove(plan, { type: "verdict", outcome, repairsLeft }, by);
   switch (move?.to) {
     case "completed": {
+      closeQuestions(step, ({ owner }) => owner === plan.id);
       step.emit("plan.completed", { ...move, reason });
       const goal = planGoal(step.state);
       const finish = goal && goalMove(goal, { type: "finish" }, by);
