@@ -1,15 +1,18 @@
 import { useEffect, useLayoutEffect, useMemo, useState } from "preact/hooks";
+import type { LoggedEvent } from "../../events/schemas.ts";
 import { oneLine } from "../../events/text.ts";
 import { branchRanges } from "../../projections/branch.ts";
 import { branchesOf } from "../../replay/branches.ts";
 import { figure } from "../../replay/summary.ts";
-import { matcher, NO_FILTER } from "./filter.ts";
+import { type Filter, Matches, NO_FILTER } from "./filter.ts";
 import { stepTarget } from "./keys.ts";
 import { Moment } from "./moment.tsx";
 import { Scrubber } from "./scrubber.tsx";
 import type { Session } from "./session.ts";
 import { stretchesOf } from "./stretches.ts";
 import { Timeline } from "./timeline.tsx";
+
+const SEARCH_SLICE_MS = 15;
 
 export function App({ session }: { session: Session }) {
   const [, redraw] = useState({});
@@ -38,6 +41,17 @@ function usePosition() {
   return [chosen, choose] as const;
 }
 
+function useMatches(events: readonly LoggedEvent[], filter: Filter) {
+  const [, redraw] = useState({});
+  const matches = useMemo(() => new Matches(filter), [filter]);
+  const searching = !matches.scan(events, SEARCH_SLICE_MS);
+  useLayoutEffect(() => {
+    const timer = searching ? setTimeout(() => redraw({})) : undefined;
+    return () => clearTimeout(timer);
+  });
+  return { shown: matches.found, searching };
+}
+
 function flipTheme(): void {
   const { style } = document.documentElement;
   const dark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
@@ -48,7 +62,7 @@ function Inspector({ session: { tape, opening, problem }, head }: { session: Ses
   const [chosen, choose] = usePosition();
   const [filter, setFilter] = useState(NO_FILTER);
   const seq = Math.min(chosen ?? head, head);
-  const shown = useMemo(() => matcher(filter), [filter])(tape.events);
+  const { shown, searching } = useMatches(tape.events, filter);
   const { live, stretches } = useMemo(() => {
     const { rewinds } = tape.stateAt(head).ledger;
     return { live: branchRanges(rewinds, head), stretches: stretchesOf(branchesOf(rewinds, head)) };
@@ -102,7 +116,16 @@ function Inspector({ session: { tape, opening, problem }, head }: { session: Ses
         </p>
       )}
       <div class="columns">
-        <Timeline shown={shown} head={head} seq={seq} live={live} filter={filter} setFilter={setFilter} go={choose} />
+        <Timeline
+          shown={shown}
+          searching={searching}
+          head={head}
+          seq={seq}
+          live={live}
+          filter={filter}
+          setFilter={setFilter}
+          go={choose}
+        />
         <Moment
           tape={tape}
           seq={seq}

@@ -26,7 +26,7 @@ export function BranchPanel({ stretches, seq, go }: { stretches: Stretch[]; seq:
         <span class="text">
           {first}–{last}
         </span>
-        <span class="status">{live ? "current" : "abandoned"}</span>
+        {!live && <span class="status">abandoned</span>}
       </button>
     );
   }

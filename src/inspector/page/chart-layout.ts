@@ -129,10 +129,10 @@ export const CHARTS = {
     cancelled: [56, 284],
   }),
   goal: chart<GoalStage>(goalMachine, 260, "cleared", {
-    planning: [68, 30],
-    active: [68, 104],
-    paused: [202, 104],
-    completed: [135, 210],
-    cleared: [135, 284],
+    planning: [72, 30],
+    active: [72, 98],
+    paused: [72, 210],
+    completed: [206, 154],
+    cleared: [130, 284],
   }),
 };

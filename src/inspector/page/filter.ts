@@ -32,6 +32,13 @@ export const NO_FILTER: Filter = { query: "", groups: [], problems: false };
 
 type Test = (event: LoggedEvent) => boolean;
 
+const summaries = new WeakMap<LoggedEvent, string>();
+
+function summaryOf(event: LoggedEvent): string {
+  if (!summaries.has(event)) summaries.set(event, summarize(event));
+  return summaries.get(event) as string;
+}
+
 function holds(value: unknown, pattern: RegExp): boolean {
   if (typeof value === "string") return pattern.test(value);
   return typeof value === "object" && value !== null && Object.values(value).some((each) => holds(each, pattern));
@@ -44,24 +51,35 @@ function termTest(term: string): Test {
   return (event) =>
     (name !== undefined && name in event && String(event[name as keyof LoggedEvent]) === value) ||
     holds(event, pattern) ||
-    pattern.test(summarize(event));
+    pattern.test(summaryOf(event));
 }
 
 /** Every word or "quoted phrase" of the query must be in the event's text or its summary, in any letter case. */
-export function filterTest({ query, groups, problems }: Filter): Test {
+function filterTest({ query, groups, problems }: Filter): Test {
   const tests = [...query.matchAll(/"([^"]+)"?|\S+/g)].map(([word, phrase]) => termTest(phrase ?? word));
   if (problems) tests.unshift((event) => toneOf(event) === "bad");
   if (groups.length > 0) tests.unshift((event) => groups.includes(groupOf(event)));
   return (event) => tests.every((test) => test(event));
 }
 
-/** The events that pass a filter, kept up as the log grows. */
-export function matcher(filter: Filter): (events: readonly LoggedEvent[]) => readonly LoggedEvent[] {
-  const test = filterTest(filter);
-  const found: LoggedEvent[] = [];
-  let seen = 0;
-  return (events) => {
-    for (; seen < events.length; seen++) if (test(events[seen] as LoggedEvent)) found.push(events[seen] as LoggedEvent);
-    return found;
-  };
+/** The events that pass a filter, found a slice of time at a go so that typing never waits, and kept as the log grows. */
+export class Matches {
+  readonly found: LoggedEvent[] = [];
+  readonly #test: Test;
+  #seen = 0;
+
+  constructor(filter: Filter) {
+    this.#test = filterTest(filter);
+  }
+
+  /** True when it has reached the end. */
+  scan(events: readonly LoggedEvent[], ms: number): boolean {
+    const until = performance.now() + ms;
+    while (this.#seen < events.length) {
+      const event = events[this.#seen++] as LoggedEvent;
+      if (this.#test(event)) this.found.push(event);
+      if (this.#seen % 256 === 0 && performance.now() > until) break;
+    }
+    return this.#seen === events.length;
+  }
 }

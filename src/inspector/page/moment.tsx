@@ -3,7 +3,7 @@ import type { LoggedEvent } from "../../events/schemas.ts";
 import { oneLine } from "../../events/text.ts";
 import { taskAt } from "../../projections/board.ts";
 import { branchRanges } from "../../projections/branch.ts";
-import { threadState } from "../../projections/thread-state.ts";
+import { type ThreadState, threadState } from "../../projections/thread-state.ts";
 import { goalLine, planCard } from "../../projections/views.ts";
 import { changesBetween } from "../../replay/changes.ts";
 import { BranchPanel } from "./branch-panel.tsx";
@@ -23,9 +23,21 @@ interface Props {
   search(query: string): void;
 }
 
+/** A state without the tasks and to-dos that it shares with another, so that comparing long lists is quick. */
+function apart(state: ThreadState, other: ThreadState): ThreadState {
+  const { plan } = state;
+  const own = <Item,>(items: readonly Item[], others: readonly Item[] = []) =>
+    items.filter((item, at) => item !== others[at]);
+  return {
+    ...state,
+    todos: own(state.todos, other.todos),
+    plan: plan && { ...plan, tasks: own(plan.tasks, other.plan?.tasks) },
+  };
+}
+
 function momentAt(tape: Tape, seq: number) {
   const [before, state] = tape.around(seq);
-  const view = threadState(state);
+  const [earlier, view] = [threadState(before), threadState(state)];
   const branch = branchRanges(state.ledger.rewinds, seq);
   // A task that moved before the plan was proposed belongs to an earlier plan.
   const taskMove = tape.lastMove("task", branch);
@@ -34,7 +46,7 @@ function momentAt(tape: Tape, seq: number) {
     state,
     view,
     branch,
-    changes: changesBetween(threadState(before), view),
+    changes: changesBetween(apart(earlier, view), apart(view, earlier)),
     task: isOwn && state.plan ? { record: taskAt(state.plan.board, taskMove.order), move: taskMove } : undefined,
   };
 }

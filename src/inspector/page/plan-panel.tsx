@@ -62,7 +62,6 @@ function TaskGraph({ board, focus, onTask }: { board: Board } & Pick<Props, "foc
     return (
       <button
         type="button"
-        key={order}
         class={classes("row", status, order === focus && "selected")}
         title={clip([title, description, after, error ?? result].filter(Boolean).join("\n"), 1000)}
         onClick={() => onTask(order)}

@@ -10,6 +10,8 @@ import { VirtualList } from "./virtual-list.tsx";
 interface Props {
   /** The events that pass the filter. */
   shown: readonly LoggedEvent[];
+  /** More may yet be found. */
+  searching: boolean;
   head: number;
   seq: number;
   /** The thread's current branch. */
@@ -19,7 +21,7 @@ interface Props {
   go(seq: number): void;
 }
 
-export function Timeline({ shown, head, seq, live, filter, setFilter, go }: Props) {
+export function Timeline({ shown, searching, head, seq, live, filter, setFilter, go }: Props) {
   const { query, groups, problems } = filter;
   const toggle = (group: Group) =>
     setFilter({
@@ -32,7 +34,6 @@ export function Timeline({ shown, head, seq, live, filter, setFilter, go }: Prop
     return (
       <button
         type="button"
-        key={event.seq}
         tabIndex={-1}
         class={classes("row", toneOf(event), event.seq === seq && "selected", !isOn(live, event.seq) && "abandoned")}
         onClick={() => go(event.seq)}
@@ -56,7 +57,7 @@ export function Timeline({ shown, head, seq, live, filter, setFilter, go }: Prop
           onInput={({ currentTarget }) => setFilter({ ...filter, query: currentTarget.value })}
         />
         <span class="note count">
-          {shown.length < head && `${figure(shown.length)} of `}
+          {shown.length < head && `${figure(shown.length)}${searching ? "…" : ""} of `}
           {plural(head, "event")}
         </span>
       </header>
@@ -81,7 +82,7 @@ export function Timeline({ shown, head, seq, live, filter, setFilter, go }: Prop
           problems
         </button>
       </div>
-      {shown.length === 0 && head > 0 && <p class="empty">No event matches.</p>}
+      {shown.length === 0 && !searching && <p class="empty">No event matches.</p>}
       <VirtualList count={shown.length} focus={Math.max(0, lastUpTo(shown, seq, seqOf))} row={row} />
       <footer>
         <span>

@@ -34,10 +34,11 @@ export function TokenPlot({ tape: { turns, head }, seq, usage, go }: Props) {
   return (
     <section class="panel tokens" aria-label="Tokens per turn">
       <header>
-        <h2>Tokens per turn</h2>
+        <h2 title={span > 1 ? `Each bar is the largest of ${span} turns` : undefined}>
+          {span > 1 ? "Peak tokens" : "Tokens"} per turn
+        </h2>
         <span class="note">
           {short(usage.total_tokens)} so far{usage.cost > 0 && ` · cost ${figure(usage.cost)}`}
-          {span > 1 && ` · largest of each ${figure(span)}`}
         </span>
         {SERIES.map((name) => (
           <span key={name} class={`legend ${name}`}>
