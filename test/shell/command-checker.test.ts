@@ -3,7 +3,7 @@ import { getEventListeners } from "node:events";
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { commandChecker } from "goalpost/shell";
+import { commandChecker, runProgram } from "goalpost/shell";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 
 let cwd;
@@ -86,6 +86,16 @@ test("does not wait for a daemon that holds its output open", async () => {
     fs.writeFileSync("pid", String(child.pid)); child.unref();`;
   expect((await run([process.execPath, "-e", program])).outcome).toBe("met");
   process.kill(childPid());
+});
+
+test("gives the program only the environment that it is given", async () => {
+  vi.stubEnv("HOST_KEY", "secret");
+  const argv = ["/bin/sh", "-c", 'echo "[$HOST_KEY] [$GIVEN]"; exit 3'];
+  const env = { GIVEN: "yes" };
+  expect(await runProgram(argv, { env })).toEqual({ code: 3, signal: null, stdout: "[] [yes]", stderr: "" });
+  expect((await commandChecker(argv, { env })({})).reason).toContain("[] [yes]");
+  expect((await runProgram(argv)).stdout).toBe("[secret] []");
+  vi.unstubAllEnvs();
 });
 
 test("names a program or folder that is not there", async () => {

@@ -3,6 +3,14 @@ import { once } from "node:events";
 import { errorText, GoalpostError } from "../../events/error.ts";
 import { excerpt } from "./excerpt.ts";
 
+export interface ProgramOptions {
+  /** Default: the working directory of this process. */
+  cwd?: string;
+  /** All of the program's environment. Default: that of this process, keys included. */
+  env?: Readonly<Record<string, string | undefined>>;
+}
+
+/** How a program ended. Each stream is plain text, cut to its head and tail past 4,000 characters. */
 export interface Exit {
   code: number | null;
   signal: NodeJS.Signals | null;
@@ -15,15 +23,14 @@ const DRAIN_MS = 500;
 const HAS_GROUPS = process.platform !== "win32";
 const running = new Set<ChildProcess>();
 
-/** Runs a program in a process group of its own, which is killed when it exits, on `abort`, or when this process exits. */
+/** Runs a program in a process group of its own, which is killed when it exits, on `signal`, or when this process exits. */
 export async function runProgram(
-  program: string,
-  args: readonly string[],
-  cwd: string | undefined,
-  abort: AbortSignal,
+  argv: readonly string[],
+  { signal: abort = new AbortController().signal, ...options }: ProgramOptions & { signal?: AbortSignal } = {},
 ): Promise<Exit> {
+  checkProgram("runProgram", argv, options);
   abort.throwIfAborted();
-  const child = await start(program, args, cwd);
+  const child = await start(argv, options);
   const stdout = excerpt(child.stdout);
   const stderr = excerpt(child.stderr);
   const stop = () => kill(child);
@@ -50,9 +57,26 @@ export async function runProgram(
   return { code: child.exitCode, signal: child.signalCode, stdout: stdout(), stderr: stderr() };
 }
 
-async function start(program: string, args: readonly string[], cwd: string | undefined) {
+/** Throws for what no system could start. */
+export function checkProgram(caller: string, argv: readonly string[], options: ProgramOptions): void {
+  if (!Array.isArray(argv) || !argv[0] || !argv.every(isArgument)) {
+    const expected = 'a program and its arguments as an array of strings without NUL, such as ["npm", "test"]';
+    throw new GoalpostError("invalid_argument", `${caller} takes ${expected}`);
+  }
+  const { cwd = ".", env = {} } = options ?? {};
+  if (typeof options !== "object" || !(cwd && isArgument(cwd)) || Object(env) !== env) {
+    const expected = "{ cwd, env }, with the path of a folder and an object of variables";
+    throw new GoalpostError("invalid_argument", `The options of ${caller} are ${expected}`);
+  }
+}
+
+function isArgument(value: unknown): value is string {
+  return typeof value === "string" && !value.includes("\0");
+}
+
+async function start([program = "", ...args]: readonly string[], { cwd, env }: ProgramOptions) {
   try {
-    const child = spawn(program, args, { cwd, detached: HAS_GROUPS, stdio: ["ignore", "pipe", "pipe"] });
+    const child = spawn(program, args, { cwd, env, detached: HAS_GROUPS, stdio: ["ignore", "pipe", "pipe"] });
     await once(child, "spawn");
     return child;
   } catch (error) {
