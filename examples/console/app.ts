@@ -1,0 +1,148 @@
+import { Editor, isKeyRelease, matchesKey, ProcessTerminal, setCapabilities, TUI } from "@earendil-works/pi-tui";
+import type { Engine } from "goalpost";
+import type { Block } from "./blocks.ts";
+import { runCommand } from "./commands.ts";
+import { palette } from "./menus.ts";
+import { type Menu, Picker } from "./picker.ts";
+import { promptFor } from "./prompts.ts";
+import { Session } from "./session.ts";
+import type { Settings } from "./settings.ts";
+import type { Requests } from "./shell-tool.ts";
+import { footer, SPIN_MS, statusLines } from "./status.ts";
+import { clip, inert } from "./text.ts";
+import { faint, listTheme, planning } from "./theme.ts";
+
+export interface Host {
+  engine: Engine;
+  requests: Requests;
+  settings: Settings;
+  banner: Block;
+  modelName: string;
+  /** Inputs that the palette offers to try. */
+  suggestions: string[];
+  quit(): unknown;
+}
+
+/** The screen and the keyboard. */
+export class App {
+  readonly host: Host;
+  readonly terminal = new ProcessTerminal();
+  session!: Session;
+  readonly #tui = new TUI(this.terminal);
+  readonly #editor = new Editor(this.#tui, { borderColor: faint, selectList: listTheme }, { paddingX: 1 });
+  #expanded = false;
+  /** The picker that the user opened. */
+  #menu: Picker | undefined;
+  /** The picker for what the agent awaits. It is gone, but its id stays, once answered or dismissed. */
+  #prompt: { id: string; picker?: Picker } | undefined;
+  /** The picker that was showing when the user began the text that is now in the input. */
+  #typingFor: Picker | undefined;
+
+  constructor(host: Host) {
+    this.host = host;
+  }
+
+  async start(threadId: string): Promise<void> {
+    await this.open(threadId);
+    // A terminal hyperlink would hide where a model's link leads.
+    setCapabilities({ hyperlinks: false, images: null, trueColor: false });
+    this.host.requests.changed = () => this.#refresh();
+    this.#editor.focused = true;
+    this.#editor.onSubmit = (text) => this.#submit(text);
+    this.#tui.addChild({ render: (width) => this.#render(width), invalidate() {} });
+    this.#tui.addInputListener((key) => {
+      if (!isKeyRelease(key)) this.#press(key);
+      this.#refresh();
+      return { consume: true };
+    });
+    this.#tui.start();
+    setInterval(() => this.session.busy && this.#tui.requestRender(), SPIN_MS).unref();
+    process.once("exit", () => this.#tui.stop());
+  }
+
+  async open(threadId: string): Promise<void> {
+    const session = await Session.open(this.host.engine, threadId, () => this.#refresh());
+    this.session?.close();
+    this.session = session;
+    this.#prompt = undefined;
+    this.#refresh();
+  }
+
+  run(text: string): Promise<void> {
+    return this.session.attempt(runCommand(this, text));
+  }
+
+  pick(menu: Menu): void {
+    this.#menu = new Picker(menu, (choice) => {
+      this.#menu = undefined;
+      this.#attempt(choice.choose);
+    });
+  }
+
+  /** Puts `text` in the input. Up brings back what was there. */
+  fill(text: string): void {
+    this.#editor.addToHistory(this.#editor.getExpandedText());
+    this.#editor.setText(inert(text));
+    this.#typingFor = undefined;
+  }
+
+  #attempt(work: () => unknown): void {
+    void this.session.attempt(Promise.resolve().then(work));
+  }
+
+  #refresh(): void {
+    const prompt = this.session && promptFor(this.session, this.host.requests.first);
+    if (prompt?.id !== this.#prompt?.id) {
+      this.#prompt = prompt && { id: prompt.id, picker: new Picker(prompt, ({ choose }) => this.#attempt(choose)) };
+    }
+    this.#tui.requestRender();
+  }
+
+  #press(key: string): void {
+    const empty = this.#editor.getText() === "";
+    if (matchesKey(key, "escape")) this.#escape();
+    else if (matchesKey(key, "ctrl+c") || (empty && matchesKey(key, "ctrl+d"))) {
+      if (this.#menu) this.#menu = undefined;
+      else if (empty) this.host.quit();
+      else this.fill("");
+    } else if (matchesKey(key, "ctrl+p")) this.pick(palette(this));
+    else if (matchesKey(key, "ctrl+o")) this.#expanded = !this.#expanded;
+    else if (matchesKey(key, "shift+tab")) void this.run(this.session.planMode ? "/plan off" : "/plan on");
+    else if (this.#menu) this.#menu.press(key);
+    else if (!(empty && this.#prompt?.picker?.press(key))) {
+      if (empty) this.#typingFor = this.#prompt?.picker;
+      this.#editor.handleInput(key);
+    }
+  }
+
+  #escape(): void {
+    if (this.#menu) this.#menu = undefined;
+    else {
+      if (this.#prompt && !this.host.requests.first) this.#prompt.picker = undefined;
+      void this.run("/stop");
+    }
+  }
+
+  #submit(text: string): void {
+    if (!text) return;
+    this.#editor.addToHistory(text);
+    // A "yes" that was begun before a command appeared is not about that command.
+    const typed = this.#typingFor === this.#prompt?.picker && !text.startsWith("/") && this.#typingFor?.menu.typed;
+    if (typed) typed(text);
+    else void this.run(text);
+  }
+
+  #render(width: number): string[] {
+    const { session, host } = this;
+    const picker = this.#menu ?? this.#prompt?.picker;
+    this.#editor.borderColor = session.planMode ? planning : faint;
+    return [
+      ...host.banner(width, false),
+      ...session.feed.render(width, this.#expanded),
+      "",
+      ...(picker?.render(width) ?? statusLines(session, host.settings.values.achieved).map((row) => clip(row, width))),
+      ...this.#editor.render(width),
+      clip(footer(session, host.modelName, width), width),
+    ];
+  }
+}

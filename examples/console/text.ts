@@ -1,0 +1,58 @@
+import { truncateToWidth, visibleWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
+
+// All that a model, a tool or a file wrote passes through here before it is styled.
+
+const codeOf = (character: string): string => `\\u{${character.codePointAt(0)?.toString(16)}}`;
+
+/** Prose. Characters that would command the terminal or reorder a line are spelled out. */
+export function inert(text: string): string {
+  return text
+    .replaceAll("\r\n", "\n")
+    .replaceAll("\t", "  ")
+    .replace(/(?!\n)[\p{Cc}\p{Cs}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu, codeOf);
+}
+
+/** Text to be approved. Whatever cannot be seen, or passes for a space, is spelled out too. */
+export function exact(text: string): string {
+  return text.replace(/(?![\n ])[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}]/gu, codeOf);
+}
+
+/** The start of `text`, on one line. */
+export function brief(text: string): string {
+  return inert(text.slice(0, 500).replace(/\s+/g, " ").trim());
+}
+
+export function clip(line: string, width: number): string {
+  return visibleWidth(line) > width ? truncateToWidth(line, width, "…") : line;
+}
+
+/** `lines` behind `mark`, which only the first one shows. */
+export function hang(mark: string, lines: string[]): string[] {
+  const indent = " ".repeat(visibleWidth(mark));
+  return lines.map((line, index) => (index === 0 ? mark : indent) + line);
+}
+
+export function wrap(mark: string, text: string, width: number): string[] {
+  return hang(mark, wrapTextWithAnsi(text, Math.max(2, width - visibleWidth(mark))));
+}
+
+const graphemes = new Intl.Segmenter();
+
+/** Breaks a line at `width`. Unlike `wrap`, it drops no space. */
+export function rows(line: string, width: number): string[] {
+  const done: string[] = [];
+  let [row, used] = ["", 0];
+  // Segmenting takes quadratic time in the length of the text, so it gets short pieces.
+  for (const piece of line.match(/.{1,200}/gsu) ?? []) {
+    for (const { segment } of graphemes.segment(piece)) {
+      const size = visibleWidth(segment);
+      if (used + size > width) {
+        done.push(row);
+        [row, used] = ["", 0];
+      }
+      row += segment;
+      used += size;
+    }
+  }
+  return [...done, row];
+}

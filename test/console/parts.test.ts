@@ -1,0 +1,63 @@
+import { stripVTControlCharacters } from "node:util";
+import { visibleWidth } from "@earendil-works/pi-tui";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import * as blocks from "../../examples/console/blocks.ts";
+import { loadModel } from "../../examples/console/model.ts";
+import { needsConsent } from "../../examples/console/shell-tool.ts";
+import { exact } from "../../examples/console/text.ts";
+
+const pieces = ["\x1b[2J", "\x1b]0;x\x07", "\x9b", "\r", "\n", "\t", "\b", "\u202e", "\ud800", "&#27;", "&#x1b;[2J"];
+const prose = ["[a](http://b)", "```", "> ", "- ", "|a|\n|-|\n", "漢字", "👩‍💻", "word", "  ", "x".repeat(50)];
+const texts = fc.array(fc.constantFrom(...pieces, ...prose), { maxLength: 30 }).map((parts) => parts.join(""));
+const widths = fc.integer({ min: 12, max: 120 });
+const runs = { seed: 7, numRuns: 100 };
+
+test("no block lets a control character through, or overflows the screen", () => {
+  fc.assert(
+    fc.property(texts, widths, fc.boolean(), (text, width, flag) => {
+      const input = { path: text, find: text, replace: `${text}!` };
+      const all = [
+        ...[blocks.said, blocks.reply, blocks.note, blocks.unmetCheck, blocks.wholeCommand].map((make) => make(text)),
+        ...[text, "shell", "edit"].map((name) => blocks.toolCall({ name, input }, { ok: flag, output: text })),
+        blocks.card("Plan", text),
+        blocks.todoList([{ title: text, status: "done" }]),
+      ];
+      for (const row of all.flatMap((block) => blocks.cached(block)(width, flag))) {
+        expect(row.replace(/\p{Cc}\[[\d;]*m/gu, "")).not.toMatch(/[\p{Cc}\p{Bidi_Control}]/u);
+        expect(visibleWidth(row)).toBeLessThanOrEqual(width);
+      }
+    }),
+    runs,
+  );
+});
+
+test("a command can be read back from its rows, to the last space", () => {
+  fc.assert(
+    fc.property(texts, widths, (command, width) => {
+      const rows = blocks.cached(blocks.wholeCommand(command))(width, false).map(stripVTControlCharacters);
+      const joined = rows.map((row) => row.replace(/^ +(\d*) │ /, (_, number) => (number ? "\n" : ""))).join("");
+      expect(joined).toBe(`\n${exact(command)}`);
+    }),
+    runs,
+  );
+  expect(exact("rm\u00a0a\u200b\tb\r")).toBe("rm\\u{a0}a\\u{200b}\\u{9}b\\u{d}");
+});
+
+test.each(["ls -la", "git diff HEAD~1", "git log a..b", "cat src/a 2>/dev/null", "cd src && ls", "grep -r x ."])(
+  "%s runs unasked",
+  (command) => expect(needsConsent(command)).toBe(false),
+);
+
+test.each(["touch a", "ls > a", "cat /x", "cat '/x'", "cat ~/x", "cat ../x", "ls ..", "cd; ls", "grep -f/x a"])(
+  "%s asks first",
+  (command) => expect(needsConsent(command)).toBe(true),
+);
+
+test("a model is named by provider, or by its endpoint", async () => {
+  expect(await loadModel("anthropic:a:b", undefined)).toMatchObject({ provider: "anthropic.messages", modelId: "a:b" });
+  expect(await loadModel("qwen:7b", "http://example.invalid/v1")).toMatchObject({ modelId: "qwen:7b" });
+  await expect(loadModel("gpt", undefined)).rejects.toThrow("provider:id");
+  await expect(loadModel("absent:x", undefined)).rejects.toThrow("@ai-sdk/absent: is it installed?");
+  await expect(loadModel("x", "nowhere")).rejects.toThrow("http(s) URL");
+});
