@@ -1,0 +1,57 @@
+import { spawn } from "node:child_process";
+import { rm } from "node:fs/promises";
+import { dirname } from "node:path";
+import { createInterface } from "node:readline";
+import { build } from "esbuild";
+import { expect, onTestFinished, test } from "vitest";
+import { listen } from "../ag-ui/serve.ts";
+import { describeInBrowser } from "../support/browser.ts";
+
+describeInBrowser("in a browser", (open) => {
+  test("the core runs a plan and a goal from a plain bundle, under a strict content security policy", async () => {
+    const bundle = await build({
+      entryPoints: ["test/browser/program.js"],
+      bundle: true,
+      format: "esm",
+      write: false,
+      logLevel: "error",
+    });
+    const html = '<!doctype html><link rel="icon" href="data:,"><script type="module" src="/program.js"></script>';
+    const url = await listen(({ url }) =>
+      url.endsWith(".js")
+        ? new Response(bundle.outputFiles[0].text, { headers: { "content-type": "text/javascript" } })
+        : new Response(html, {
+            headers: { "content-type": "text/html", "content-security-policy": "script-src 'self'" },
+          }),
+    );
+    const { page, problems } = await open(url);
+    expect((await page.textContent("pre")).split("\n")).toEqual([
+      "awaiting_approval, 0 pages",
+      "completed, 2 pages",
+      "completed, 5 pages",
+      "Goal · iteration 3 · Achieved: write five pages",
+      "5",
+    ]);
+    expect(problems).toEqual([]);
+  });
+
+  test("the web example takes an approval after a reload", async () => {
+    const server = spawn(process.execPath, ["--import", "tsx", "examples/web/main.ts"], {
+      env: { ...process.env, PORT: "0", WORD_MS: "0" },
+      stdio: ["ignore", "pipe", "inherit"],
+    });
+    onTestFinished(() => void server.kill());
+    const said = [];
+    for await (const line of createInterface(server.stdout)) if (said.push(line) === 2) break;
+    onTestFinished(() => rm(dirname(said[0].split(" work in ")[1]), { recursive: true }));
+
+    const { page, problems } = await open(said[1].replace("Open ", ""));
+    await page.getByText("Try a plan").click();
+    await page.getByText("Approve and start").waitFor();
+    await page.reload();
+    await page.getByText("Approve and start").click();
+    await page.getByText("The plan is completed.").waitFor();
+    expect(await page.textContent("#feed")).toContain("I'll look at the code first.");
+    expect(problems).toEqual([]);
+  });
+});
