@@ -1,4 +1,5 @@
 import { createEngine } from "goalpost";
+import { collect } from "../support/harness.ts";
 
 const PLAN = {
   goal: "Move checkout to the new payments API",
@@ -26,7 +27,7 @@ const VERDICTS = [
   { outcome: "met", reason: "p95 is 340 ms." },
 ];
 
-/** Writes a thread with a plan that fails, is retried and repaired, then a goal that pauses, and a rewind. */
+/** Writes a thread with a plan that fails, is retried and repaired, then a goal that pauses, and a rewind. Returns its log. */
 export async function tellStory(store, threadId = "checkout") {
   let [turns, checks, hookTries] = [0, 0, 0];
   const todos = (done) =>
@@ -57,5 +58,7 @@ export async function tellStory(store, threadId = "checkout") {
   await say("/goal checkout answers in under 300 ms");
   await engine.dispatch(threadId, { type: "rewind", to: state.seq });
   await say("/goal checkout answers in under 350 ms");
+  const events = await collect(engine.events(threadId));
   await engine.close();
+  return events;
 }

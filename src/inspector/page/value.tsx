@@ -27,7 +27,8 @@ function Text({ text }: { text: string }) {
   const [limit, more] = useMore(text.length, CHARACTERS);
   return (
     <span class="string">
-      {printable(text.slice(0, limit).replaceAll("\r\n", "\n"))} {more}
+      {printable(text.slice(0, limit).replaceAll("\r\n", "\n"))}
+      {more}
     </span>
   );
 }

@@ -1,0 +1,149 @@
+import fc from "fast-check";
+import { memoryStore } from "goalpost";
+import { describe, expect, it } from "vitest";
+import { CHARTS } from "../../src/inspector/page/chart-layout.ts";
+import { Matches, NO_FILTER } from "../../src/inspector/page/filter.ts";
+import { stepTarget } from "../../src/inspector/page/keys.ts";
+import { layOut, MAX_LANES } from "../../src/inspector/page/lanes.ts";
+import { stretchesOf } from "../../src/inspector/page/stretches.ts";
+import { Tape } from "../../src/inspector/page/tape.ts";
+import { edges } from "../../src/machines/chart.ts";
+import { goalMachine } from "../../src/machines/goal-machine.ts";
+import { planMachine } from "../../src/machines/plan-machine.ts";
+import { taskMachine } from "../../src/machines/task-machine.ts";
+import { branchRanges, replay } from "../../src/projections/branch.ts";
+import { branchesOf } from "../../src/replay/branches.ts";
+import { diligent, harness } from "../support/harness.ts";
+import { tellStory } from "./story.ts";
+
+const story = await tellStory(memoryStore());
+
+function tapeOf(events) {
+  const tape = new Tape("t");
+  for (const event of events) tape.add(event);
+  return tape;
+}
+
+describe("the tape", () => {
+  it("gives the state that a replay gives at every seq, across checkpoints and rewinds", async () => {
+    const tasks = Array.from({ length: 70 }, (_, index) => ({ title: `Task ${index}` }));
+    const { say, send, log } = harness({ agent: diligent({ goal: "Many", tasks }) });
+    await say("/plan many");
+    await say("/plan run");
+    for (const to of [270, 100, 280, 0, 290]) {
+      await send({ type: "rewind", to });
+      await say("hello");
+    }
+    for (const events of [story, await log()]) {
+      const tape = tapeOf(events);
+      let before = replay("t", []);
+      for (const { seq } of events) {
+        const after = replay("t", events.slice(0, seq));
+        expect(JSON.stringify(tape.around(seq))).toBe(JSON.stringify([before, after]));
+        before = after;
+      }
+    }
+  });
+
+  it("finds the last transition on the branch, not in the log", () => {
+    const tape = tapeOf(story);
+    const { seq } = story.find(({ type }) => type === "thread.rewound");
+    const lastAt = (at) => tape.lastMove("goal", branchRanges(tape.stateAt(at).ledger.rewinds, at));
+    expect(lastAt(seq - 1)).toMatchObject({ type: "goal.paused", trigger: "verdict" });
+    expect(lastAt(seq)).toMatchObject({ type: "goal.completed", trigger: "finish" });
+  });
+
+  it("gives every token to a turn, and a check's to the turn before it", () => {
+    const tape = tapeOf(story);
+    const total = tape.turns.reduce((sum, { input, output, check }) => sum + input + output + check, 0);
+    expect(total).toBe(tape.stateAt(tape.head).ledger.usage.total_tokens);
+    expect([tape.turns[0].check, tape.turns.at(-1).check]).toEqual([0, 1560]);
+  });
+});
+
+describe.each(Object.entries({ plan: planMachine, task: taskMachine, goal: goalMachine }))(
+  "the %s chart",
+  (name, machine) => {
+    const { arrows, boxes, frameHeight } = CHARTS[name];
+
+    it("has every edge of the machine, once", () => {
+      const sorted = (list) => list.map((edge) => JSON.stringify(edge)).sort();
+      expect(sorted(arrows.flatMap((arrow) => arrow.edges))).toEqual(sorted(edges(machine)));
+    });
+
+    it("frames just the states that its shared arrow leaves", () => {
+      const shared = arrows.map((arrow) => new Set(arrow.edges.map(({ from }) => from))).filter(({ size }) => size > 1);
+      expect(shared).toEqual([new Set(boxes.filter(({ y }) => y < frameHeight).map((box) => box.name))]);
+    });
+  },
+);
+
+describe("graph lanes", () => {
+  it("keeps a chain in one lane, and opens one for each side of a diamond", () => {
+    expect(layOut(3, [[], [0], [1]]).lanes).toBe(1);
+    expect(layOut(4, [[], [0], [0], [1, 2]]).rows.map(({ lane, joins }) => [lane, joins])).toEqual([
+      [0, 0b00],
+      [1, 0b01],
+      [0, 0b01],
+      [0, 0b11],
+    ]);
+  });
+
+  it("draws an unbroken line down to each node from all that it needs, in any plan", () => {
+    const shape = fc.array(fc.tuple(fc.nat(), fc.array(fc.nat(), { maxLength: 4 })), { maxLength: 40, size: "max" });
+    const law = fc.property(shape, (nodes) => {
+      const lower = (rank) => [...nodes.keys()].filter((other) => nodes[other][0] < rank);
+      const needs = nodes.map(([rank, picks]) => [
+        ...new Set(picks.flatMap((pick) => lower(rank)[pick % lower(rank).length] ?? [])),
+      ]);
+      const { rows, lanes } = layOut(needs.length, needs);
+      const place = new Map(rows.map(({ order }, index) => [order, index]));
+      expect([place.size, rows.length, lanes <= MAX_LANES]).toEqual([needs.length, needs.length, true]);
+      for (const [index, { order, joins }] of rows.entries()) {
+        for (const above of needs[order].map((each) => place.get(each))) {
+          const bit = 1 << rows[above].lane;
+          const unbroken = rows.slice(above + 1, index).every(({ through }) => through & bit);
+          expect(above < index && rows[above].needed && unbroken && (joins & bit) > 0).toBe(true);
+        }
+      }
+    });
+    fc.assert(law, { seed: 6, numRuns: 60 });
+  });
+});
+
+it("cuts branches where others leave them", () => {
+  const rewinds = [
+    { seq: 11, target: 4 },
+    { seq: 21, target: 0 },
+    { seq: 31, target: 8 },
+  ];
+  expect(stretchesOf(branchesOf(rewinds, 35)).map(Object.values)).toEqual([
+    [1, 4, -1, true],
+    [5, 8, 0, true],
+    [9, 10, 1, false],
+    [11, 20, 0, false],
+    [21, 30, -1, false],
+    [31, 35, 1, true],
+  ]);
+});
+
+it.each([
+  [{ query: "webhook_secret", groups: ["plan", "task"] }, ["task.failed", "plan.failed"]],
+  [{ query: '"failed → running"' }, ["plan.resumed"]],
+  [{ query: "taskId=hooks", problems: true }, ["task.failed"]],
+  [{ query: "seq=2" }, ["plan.opened"]],
+  [{ query: "provider  310", groups: ["check"] }, ["check.ended"]],
+  [{ query: ".* ([" }, []],
+])("filters by %j", (filter, types) => {
+  const matches = new Matches({ ...NO_FILTER, ...filter });
+  matches.scan(story, Number.POSITIVE_INFINITY);
+  expect(matches.found.map(({ type }) => type)).toEqual(types);
+});
+
+it("steps among the shown events, also from one that is hidden", () => {
+  const shown = [{ seq: 2, trigger: "a" }, { seq: 5 }, { seq: 9, trigger: "b" }];
+  const from = (seq) => ["k", "j", "[", "]", "Home", "End", "x"].map((key) => stepTarget(key, shown, seq));
+  expect(from(5)).toEqual([2, 9, 2, 9, 2, 9, undefined]);
+  expect(from(3)).toEqual([2, 5, 2, 9, 2, 9, undefined]);
+  expect(from(9)).toEqual([5, 9, 2, 9, 2, 9, undefined]);
+});
