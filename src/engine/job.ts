@@ -16,6 +16,8 @@ export interface Desk {
   settings: Settings;
   thread: Thread;
   commit(command: EngineCommand): Promise<Decision | undefined>;
+  /** Gives the thread up for a storage fault, which is no failure of the job's. */
+  fault(error: unknown): void;
   /** Usage counts even when it comes late, and so needs no lease. */
   commitLate(command: EngineCommand): Promise<Decision | undefined>;
 }

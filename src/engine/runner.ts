@@ -71,6 +71,10 @@ export class Runner implements Desk {
     return this.thread.writeLate({ command, settings: this.settings, log: this.#log });
   }
 
+  fault(error: unknown): void {
+    this.#stop("The thread's store failed.", undefined, error);
+  }
+
   /** Closes the work under way, so that another engine can take it up. This is no crash. */
   async close(): Promise<void> {
     const wasRunning = this.#phase === "running";
@@ -129,7 +133,7 @@ export class Runner implements Desk {
         if (result !== "deposed") return result;
         this.#stop("Another engine took over the thread.", "elsewhere");
       } catch (error) {
-        this.#stop("The thread's log could not be written.", undefined, error);
+        this.fault(error);
       }
       return undefined;
     });

@@ -51,7 +51,11 @@ export function startTurn(desk: Desk, state: State, open: OpenTurn): Job {
     prompt: promptOf(open),
     input,
     task: state.plan && order !== undefined ? taskAt(state.plan.board, order) : undefined,
-    history: () => thread.transcript.before(open, state),
+    history: () =>
+      thread.transcript.before(open, state).catch((error) => {
+        if (!job.over) desk.fault(error);
+        throw error;
+      }),
     async compact(summary, through) {
       if (job.over) return;
       const decision = await desk.commit({ type: "turn.compact", turnId, summary: outputText(summary), through });

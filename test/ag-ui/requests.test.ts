@@ -118,7 +118,7 @@ test.each([
   expect(onError.mock.calls).toMatchObject([[{ message: expect.stringContaining(SECRET) }, "t"]]);
 });
 
-test.fails("a store's fault that an agent meets does not reach the client as the turn's error", async () => {
+test("a store's fault that an agent meets does not reach the client as the turn's error", async () => {
   const inner = memoryStore();
   let broken = false;
   const store = { ...inner, read: (...args) => (broken ? Promise.reject(new Error(SECRET)) : inner.read(...args)) };
