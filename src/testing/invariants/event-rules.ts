@@ -97,6 +97,10 @@ function questionOver(scene: Scene, { type, questionId }: { type: string; questi
   scene.fail("results-match-work", `${type} names ${questionId}, which is not open.`);
 }
 
+function noneQueued(scene: Scene, workId: string): void {
+  if (scene.state.inbox.length > 0) scene.fail("messages-first", `${workId} starts ahead of a queued message.`);
+}
+
 function usersOwn(scene: Scene, { type, by }: { type: string; by: string }): void {
   if (by !== "user" || !inputOf(scene)) scene.fail("user-holds-stand", `${type} comes from no input of the user's.`);
 }
@@ -194,6 +198,7 @@ const rules: Rules = {
     const { plan, goal, turns, check } = scene.state;
     const beside = check ?? (kind === "task" ? undefined : turns[0]);
     if (beside) scene.fail("one-at-a-time", `${turnId} starts beside ${beside.id}.`);
+    if (event.prompt !== undefined || event.opening) noneQueued(scene, turnId);
     if (kind === "task") taskTurnStarted(scene, event);
     if (kind === "goal" && (goal?.id !== goalId || goal?.stage !== "active")) {
       scene.fail("user-holds-stand", `${turnId} is taken toward ${goalId}, which is not active.`);
@@ -229,6 +234,7 @@ const rules: Rules = {
 
   "check.started"(scene, { checkId }) {
     const beside = scene.state.check ?? scene.state.turns[0];
+    noneQueued(scene, checkId);
     if (beside) scene.fail("one-at-a-time", `${checkId} starts beside ${beside.id}.`);
   },
   "check.ended": checkOver,

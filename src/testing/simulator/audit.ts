@@ -1,11 +1,14 @@
 import { isDeepStrictEqual } from "node:util";
 import { encodeSnapshot } from "../../engine/snapshot.ts";
 import type { Store } from "../../engine/store.ts";
+import type { StreamEvent } from "../../engine/stream-event.ts";
 import { type Commit, decodeCommit, eventProblem, lastEvent } from "../../events/codec.ts";
 import { errorText, GoalpostError } from "../../events/error.ts";
+import { wellFormed } from "../../events/json.ts";
 import type { LoggedEvent } from "../../events/schemas.ts";
 import { branchRanges, replay } from "../../projections/branch.ts";
 import { History, type Message } from "../../projections/history.ts";
+import { openTurn } from "../../projections/queries.ts";
 import { initialState, type State } from "../../projections/state.ts";
 import { type ThreadState, threadState } from "../../projections/thread-state.ts";
 import { INJECTED } from "../faulty-store.ts";
@@ -32,6 +35,8 @@ export class Audit {
   readonly lives = new Map<string, Life>();
   /** Counts deletions, after which a thread's past proves nothing. */
   deletions = 0;
+  /** Calls to `spend`, and the events that came of them. */
+  readonly spends = { reported: 0, logged: 0 };
   readonly #ran = new Set<string>();
   readonly #intents = new Set<string>();
   #seq = 0;
@@ -54,7 +59,12 @@ export class Audit {
           await new Promise(() => {});
         }
         const result = await store.append(threadId, commit, expected);
-        if (result === "ok") this.#add(threadId, expected.logId, decodeCommit(commit, threadId));
+        if (result !== "ok") return result;
+        const landed = decodeCommit(commit, threadId);
+        this.#add(threadId, expected.logId, landed);
+        if (landed.events[0]?.type === "usage.spent" && ++this.spends.logged > this.spends.reported) {
+          this.fail("usage-once", "Usage is logged more often than it was reported.");
+        }
         return result;
       },
       create: async (threadId, logId, source) => {
@@ -99,6 +109,38 @@ export class Audit {
   answered(life: Life | undefined, key: string, refused: boolean): void {
     if (refused !== (life?.keys.has(key) ?? false)) return;
     this.fail("input-once", `Input ${key} was ${refused ? "refused, and is" : "accepted, and is not"} in the log.`);
+  }
+
+  /** `events` came from a run or a watcher, and must be one stretch of the log. */
+  streamed(threadId: string, who: string, events: readonly StreamEvent[], whole: boolean): void {
+    if (this.deletions > 0) return;
+    const logged = events.filter((event) => "seq" in event);
+    const log = this.lives.get(threadId)?.events ?? [];
+    const start = (logged[0]?.seq ?? 1) - 1;
+    if (!same(logged, whole ? log : log.slice(start, start + logged.length))) {
+      this.fail(
+        "streams-match-log",
+        `${who} gave the events ${logged.map(({ seq }) => seq).join(" ")} of ${log.length}.`,
+      );
+    } else if (!whole && events.findIndex(({ type }) => type === "done") !== events.length - 1) {
+      this.fail("streams-match-log", `${who} does not end with its one done.`);
+    }
+  }
+
+  /** What a turn under way is told of the past: all of its own branch that is not compacted or waiting, and no more. */
+  recalled(threadId: string, turnId: string, history: readonly Message[]): void {
+    const state = this.stateOf(threadId);
+    const turn = openTurn(state, turnId);
+    const events = this.lives.get(threadId)?.events;
+    if (!turn || !events) return;
+    const then = replay(threadId, events.slice(0, turn.seq));
+    const own = [turn.opening && then.goal?.requestSeq, turn.message?.seq, ...then.inbox.map(({ seq }) => seq)];
+    const due = historyAt(events, then).filter(({ seq }) => !own.includes(seq));
+    const recent = ({ seq }: Message): boolean => seq > (state.compaction?.through ?? 0);
+    const strange = history.some((message) => !("summary" in message || due.some(({ seq }) => seq === message.seq)));
+    if (strange || !same(history.filter(recent), wellFormed(due.filter(recent)))) {
+      this.fail("own-past-only", `${turnId} is given a history that is not its branch's.`);
+    }
   }
 
   /** Holds what an engine shows of a thread against a replay of its log. */

@@ -1,6 +1,7 @@
 import type { HostTool } from "../../engine/host-tools.ts";
 import type { EngineOptions } from "../../engine/options.ts";
 import type { Check, Restate, Turn } from "../../engine/ports.ts";
+import { openTurn } from "../../projections/queries.ts";
 import { playCheck, playRestate, playTurn, willingTurn } from "../scripted.ts";
 import { type Audit, checkName } from "./audit.ts";
 import type { Host, RealWork } from "./host.ts";
@@ -20,6 +21,7 @@ const show = (script: unknown): string => JSON.stringify(script);
 /** The adapters of a simulation. Each waits for a step before it acts, so the scenario decides every interleaving. */
 export class Cast {
   #waiting: Waiter[] = [];
+  readonly #turns = new Set<Turn>();
   readonly #host: Host;
   readonly #real: RealWork;
   readonly #audit: Audit;
@@ -32,6 +34,11 @@ export class Cast {
 
   get idle(): boolean {
     return this.#waiting.length === 0;
+  }
+
+  /** The turns that an agent is still in, and that the log has ended. */
+  get overdue(): Turn[] {
+    return [...this.#turns].filter(({ threadId, id }) => !openTurn(this.#audit.stateOf(threadId), id));
   }
 
   /** Undefined when nothing waits. */
@@ -47,9 +54,9 @@ export class Cast {
   adapters(owner: object, { checker, restater }: Scenario): Adapters {
     const host = this.#host;
     return {
-      agent: (turn) => this.#turn(owner, turn),
-      checker: checker || host.checker ? (check) => this.#check(owner, check) : undefined,
-      restate: restater || host.restate ? (input) => this.#restate(owner, input) : undefined,
+      agent: (turn) => this.#turn(owner, this.#counted(turn)),
+      checker: checker || host.checker ? (check) => this.#check(owner, this.#counted(check)) : undefined,
+      restate: restater || host.restate ? (input) => this.#restate(owner, this.#counted(input)) : undefined,
       tools: Object.fromEntries(
         Object.entries(host.tools ?? this.#sampleTools(owner)).map(([name, tool]) => [name, this.#watched(tool)]),
       ),
@@ -71,7 +78,15 @@ export class Cast {
     const { agent } = this.#host;
     const who = `${turn.kind} turn ${turn.id}`;
     this.#audit.ran(turn.threadId, turn.id);
-    if (agent) return this.#own(owner, who, turn, agent);
+    this.#turns.add(turn);
+    try {
+      return await (agent ? this.#own(owner, who, turn, agent) : this.#puppet(owner, who, turn));
+    } finally {
+      this.#turns.delete(turn);
+    }
+  }
+
+  async #puppet(owner: object, who: string, turn: Turn) {
     const scriptOf = (step: WorkStep) => step.turn ?? willingTurn(turn);
     for (;;) {
       const step = await this.#cue(
@@ -80,10 +95,29 @@ export class Cast {
         turn.signal,
         (each) => show(scriptOf(each)) + (each.more ? ", and goes on" : ""),
       );
-      await turn.history();
+      await this.#read(turn);
       const result = await playTurn(turn, scriptOf(step));
       if (!step.more) return result;
     }
+  }
+
+  /** Reads all that an agent may read. */
+  async #read(turn: Turn): Promise<void> {
+    try {
+      JSON.stringify([turn.prompt, turn.context, turn.tools, turn.state]);
+      this.#audit.recalled(turn.threadId, turn.id, await turn.history());
+    } catch (error) {
+      this.#audit.threw(error, `Reading ${turn.id}`);
+    }
+  }
+
+  #counted<Handle extends Pick<Turn, "spend">>(handle: Handle): Handle {
+    const spend = handle.spend.bind(handle);
+    handle.spend = (usage) => {
+      this.#audit.spends.reported++;
+      return spend(usage);
+    };
+    return handle;
   }
 
   async #check(owner: object, check: Check) {

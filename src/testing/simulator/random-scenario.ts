@@ -126,7 +126,7 @@ const THEMES: readonly (readonly Maker[])[] = [
       roll.chance(0.1) ? { do: "delete" } : { do: roll.pick(["rewind", "rewind", "fork"]), back: roll.below(25) },
   ],
   [wait],
-  [fault, heal, wait],
+  [fault, fault, heal, wait],
   [(roll) => ({ do: roll.pick(["crash", "crash", "restart"]) }), wait],
 ];
 
@@ -135,7 +135,7 @@ export function randomScenario(seed: number, calls: readonly Call[] = SAMPLE_CAL
   const roll = dice(seed);
   const engines = 1 + roll.below(3);
   const races = roll.pick([0, 0, 0.3]);
-  const makers = [work, work, work, nudge, ...THEMES.filter(() => roll.chance(0.5)).flat()];
+  const makers = [work, work, work, work, work, nudge, nudge, ...THEMES.filter(() => roll.chance(0.5)).flat()];
   const steps = Array.from({ length: 8 + roll.below(36) }, (_, index) =>
     defined({
       ...(index === 0 ? nudge : roll.pick(makers))(roll, calls),
@@ -148,6 +148,7 @@ export function randomScenario(seed: number, calls: readonly Call[] = SAMPLE_CAL
     checker: maybe(roll, 0.75, true),
     restater: maybe(roll, 0.25, true),
     recover: maybe(roll, 0.5, true),
+    watch: maybe(roll, 0.25, true),
     quiet: maybe(roll, 0.4, true),
     pursuit: maybe(roll, 0.15, "steer" as const),
     startInPlanMode: maybe(roll, 0.08, true),

@@ -76,7 +76,9 @@ export class User {
     };
     this.#last = { what, send };
     process.ask(what, async (engine) => {
-      const { refusal } = await send(engine);
+      const run = send(engine);
+      audit.streamed(threadId, `The run for ${what}`, await collect(run), false);
+      const { refusal } = await run;
       if (audit.deletions > 0 || (refusal && sendings > 1)) return;
       audit.answered(audit.lives.get(threadId), options.id, isReport || refusal !== undefined);
     });
@@ -95,6 +97,12 @@ export class User {
     });
     return `forks ${source.threadId} at seq ${at} as ${as}`;
   }
+}
+
+export async function collect<T>(stream: AsyncIterable<T>): Promise<T[]> {
+  const items: T[] = [];
+  for await (const item of stream) items.push(item);
+  return items;
 }
 
 function nudge({ questions, plan, goal }: State): string | undefined {

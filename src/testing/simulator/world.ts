@@ -10,7 +10,7 @@ import { Cast } from "./cast.ts";
 import { type Host, inVirtualTime, RealWork } from "./host.ts";
 import { Process } from "./process.ts";
 import type { Scenario, Step } from "./scenario.ts";
-import { User } from "./user.ts";
+import { collect, User } from "./user.ts";
 
 const LEASE_MS = 900;
 /** Winding down takes a round for each turn and check, and for each half second of waiting. */
@@ -58,7 +58,10 @@ export class World {
       say(what);
     } else if (step.do === "wait") {
       say(`${step.ms} ms pass`);
+      const { overdue } = this.#cast;
       await this.#clock.advance(step.ms);
+      const deaf = step.ms >= 1000 && !this.#disturbed && overdue.find(({ signal }) => !signal.aborted);
+      if (deaf) this.audit.fail("aborts-arrive", `${deaf.id} ended ${step.ms} ms ago, and has not been aborted.`);
     } else if (step.do === "fault") process.store.inject(step);
     else if (step.do === "heal") {
       say(`engine ${process.name}: its faults heal`);
@@ -91,6 +94,10 @@ export class World {
         if (this.#disturbed && !this.#scenario.recover) for (const id of this.audit.lives.keys()) this.#resume(id);
         await this.#clock.advance(500);
       }
+    }
+    const { reported, logged } = this.audit.spends;
+    if (logged < reported && !this.#disturbed && this.audit.deletions === 0) {
+      this.audit.fail("usage-once", `Usage was reported ${reported} times, and logged ${logged} times.`);
     }
     if (!this.failed) await this.#compare();
     if (!this.failed) await this.#closeAll();
@@ -151,7 +158,8 @@ export class World {
   async #closeAll(): Promise<void> {
     const living = this.#processes.filter(({ dead }) => !dead);
     for (const process of living) process.ask("close", (engine) => engine.close());
-    await this.#clock.settle();
+    // An engine first finds out what became of an append that it has in doubt.
+    await this.#clock.advance(1000);
     for (const { name, timers, unfinished } of living) {
       if (unfinished.size > 0) this.audit.fail("comes-to-rest", `Engine ${name} does not close.`);
       else if (timers > 0) this.audit.fail("comes-to-rest", `Engine ${name} is closed, and still has a timer set.`);
@@ -160,6 +168,12 @@ export class World {
 
   #resume(threadId: string, process = this.#slots[0]): void {
     process?.ask("resume", (engine) => engine.resume(threadId));
+  }
+
+  /** A watcher ends as its engine closes. One that stayed to the last has then seen all of the log. */
+  async #watch(process: Process): Promise<void> {
+    const events = await collect(process.engine.watch("t"));
+    if (this.#slots.includes(process)) this.audit.streamed("t", `The watcher on engine ${process.name}`, events, true);
   }
 
   #replace(process: Process): void {
@@ -179,7 +193,9 @@ export class World {
       clock: this.#clock,
       engine: (owner) => ({
         ...this.#cast.adapters(owner, this.#scenario),
-        ...{ pursuit, startInPlanMode, limits: { leaseMs: LEASE_MS, ...limits } },
+        pursuit,
+        startInPlanMode,
+        limits: { leaseMs: LEASE_MS, ...limits },
       }),
       onError: (error) => this.audit.threw(error),
       onFault: (fault) => {
@@ -193,6 +209,7 @@ export class World {
     });
     this.#processes.push(process);
     if (recover) process.ask("recover", (engine) => engine.recover());
+    if (this.#scenario.watch) void this.#watch(process).catch((error) => this.audit.threw(error));
     return process;
   }
 }
