@@ -50,6 +50,8 @@ export class Journal {
 
   readonly #setup: Setup;
   readonly #waiting: (() => void)[] = [];
+  /** Where each command whose append was given up on would be, if it landed after all. */
+  readonly #doubts = new WeakMap<AnyCommand, { id: string; after: number }>();
   #locked = false;
   #loading: Promise<void> | undefined;
   #loaded = false;
@@ -87,6 +89,8 @@ export class Journal {
     target,
   }: Write): Promise<Decision | "deposed"> {
     const { store, clock, newId } = this.#setup;
+    const doubt = this.#doubts.get(command);
+    if (doubt && (await this.#landed(doubt.id, doubt.after)) !== false) return { events: [], state: this.state };
     for (;;) {
       if (log && log.logId !== this.log?.logId) return "deposed";
       const { state: before, threadId } = this;
@@ -102,8 +106,10 @@ export class Journal {
       try {
         result = await store.append(threadId, { seq: state.seq, data, at: now, due: dueAt(state, now) }, expected);
       } catch (error) {
-        if (error instanceof SyncError || !(await this.#landed(id, before.seq)))
+        if (error instanceof SyncError || !(await this.#landed(id, before.seq))) {
+          this.#doubts.set(command, { id, after: before.seq });
           throw storageError(error, `append to thread ${JSON.stringify(threadId)}`);
+        }
         result = "ok";
       } finally {
         this.appending = false;
@@ -190,8 +196,8 @@ export class Journal {
     for (const listener of this.listeners) listener.commit(commit, state);
   }
 
-  /** After an append that threw: whether its commit is in the log all the same. False too when the store will not say. */
-  async #landed(id: string, after: number): Promise<boolean> {
+  /** After an append that threw: whether its commit is in the log all the same. Undefined when the store will not say. */
+  async #landed(id: string, after: number): Promise<boolean | undefined> {
     for (const delay of [...READ_BACK_DELAYS, undefined]) {
       try {
         const page = await readPage(this.#setup.store, this.threadId, after);
@@ -201,7 +207,7 @@ export class Journal {
         if (delay) await sleep(this.#setup.clock, delay);
       }
     }
-    return false;
+    return undefined;
   }
 
   #snapshot(logId: string, commitId: string, state: State): void {
