@@ -1,0 +1,32 @@
+import { given } from "goalpost/testing";
+import { expect, test } from "vitest";
+import { played, say, wait, work } from "./steps.ts";
+
+// The shortest case of each fault that the simulator or the explorer has found.
+
+const propose = { type: "tool.call", name: "plan", input: { goal: "Ship it", tasks: ["A"] } };
+const ask = { type: "tool.call", name: "ask", input: { question: "Which?" } };
+
+test("a question asked after an early approval closes when the plan completes", () => {
+  given(["/plan Ship it", propose, "yes", ask, { type: "turn.end" }])
+    .when({ type: "turn.end", task: { status: "done" } })
+    .thenState({ plan: { status: "completed" }, questions: [] });
+});
+
+test("usage whose append stays in doubt is logged once, however long reads fail", async () => {
+  const logged = async (landed, failedReads) => {
+    const faults = Array(failedReads).fill({ do: "fault", effect: "reject", on: "read" });
+    const spend = work({ turn: { spend: { cost: 1 } } });
+    const steps = [
+      say("Hello"),
+      work({ more: true }),
+      { do: "fault", effect: "reject", landed },
+      ...faults,
+      spend,
+      wait(2500),
+    ];
+    return (await played({ quiet: true, steps })).filter(({ type }) => type === "usage.spent").length;
+  };
+  for (let failedReads = 0; failedReads < 12; failedReads++) expect(await logged(true, failedReads)).toBe(1);
+  expect(await logged(false, 5)).toBe(1);
+});

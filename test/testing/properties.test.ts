@@ -1,0 +1,106 @@
+import fc from "fast-check";
+import { createEngine, memoryStore } from "goalpost";
+import { commandSchema, eventProblem, evolve, graft, initialState, replay } from "goalpost/core";
+import {
+  arbitraries,
+  checkLog,
+  LogChecker,
+  scriptedAgent,
+  scriptedChecker,
+  scriptedRestater,
+  simulate,
+  virtualClock,
+} from "goalpost/testing";
+import * as v from "valibot";
+import { expect, test } from "vitest";
+import { encodeSnapshot, loadThread } from "../../src/engine/snapshot.ts";
+import { encodeCommit } from "../../src/events/codec.ts";
+import { eventsOf } from "./steps.ts";
+
+const any = await arbitraries();
+const json = (value) => JSON.parse(JSON.stringify(value));
+const runs = (numRuns) => ({ seed: 1, numRuns });
+
+test("generated logs are valid, and see plans and goals to their ends", () => {
+  const logs = fc.sample(any.log, runs(150));
+  for (const log of logs) expect(checkLog(log)).toEqual([]);
+  const events = eventsOf(logs.flat());
+  expect(events.map(eventProblem).filter(Boolean)).toEqual([]);
+  expect(events.map(({ type }) => type)).toEqual(
+    expect.arrayContaining(["plan.completed", "goal.completed", "thread.rewound", "thread.interrupted"]),
+  );
+});
+
+test("the immer fold, the in-place fold and snapshot plus tail agree", async () => {
+  const property = fc.asyncProperty(any.log, fc.nat(), async (log, cut) => {
+    fc.pre(log.length > 0);
+    const events = eventsOf(log);
+    const before = JSON.stringify(events);
+    const states = [initialState("t")];
+    for (const event of events) {
+      const last = states.at(-1);
+      states.push(evolve(event.type === "thread.rewound" ? graft(states[event.target], last) : last, event));
+    }
+    const expected = json(states.at(-1));
+    expect(json(replay("t", events))).toEqual(expected);
+
+    const checker = new LogChecker("t");
+    for (const commit of log) checker.add(commit.events);
+    expect(json(checker.state)).toEqual(expected);
+
+    const store = memoryStore();
+    const stored = log.map((commit) => ({
+      seq: commit.events.at(-1).seq,
+      data: encodeCommit(commit),
+      at: 0,
+      due: null,
+    }));
+    await store.create("t", "log", stored);
+    const at = cut % log.length;
+    await store.writeSnapshot("t", "log", encodeSnapshot({ commitId: log[at].id, state: states[stored[at].seq] }));
+    const loaded = await loadThread(store, "t");
+    expect(loaded.snapshotSize).toBeGreaterThan(0);
+    expect(json(loaded.state)).toEqual(expected);
+
+    // No fold may change an event, or a state that came before.
+    expect(JSON.stringify(events)).toBe(before);
+    expect(json(states[stored[at].seq])).toEqual(json(replay("t", events.slice(0, stored[at].seq))));
+  });
+  await fc.assert(property, runs(150));
+});
+
+test("any commands, met by any adapters, leave a thread at rest", async () => {
+  const lines = (line) => fc.array(line, { maxLength: 5 });
+  const turn = any.turn.filter(({ calls = [] }) => calls.every(({ name }) => name !== "wait"));
+  const property = fc.asyncProperty(
+    fc.array(any.command),
+    lines(turn),
+    lines(any.check),
+    lines(any.restate),
+    async (commands, turns, checks, restates) => {
+      const clock = virtualClock();
+      const engine = createEngine({
+        store: memoryStore({ clock }),
+        clock,
+        agent: scriptedAgent(turns),
+        checker: scriptedChecker(checks),
+        restate: scriptedRestater(restates),
+        limits: { goalTurns: 4 },
+      });
+      for (const command of commands) {
+        expect(v.is(commandSchema, command)).toBe(true);
+        expect((await engine.dispatch("t", command)).state.turns).toEqual([]);
+      }
+      await engine.close();
+      expect(clock.timers).toBe(0);
+    },
+  );
+  await fc.assert(property, runs(60));
+});
+
+test("generated scenarios can be simulated", async () => {
+  const property = fc.asyncProperty(any.scenario, async (scenario) => {
+    expect((await simulate(scenario)).violations).toEqual([]);
+  });
+  await fc.assert(property, runs(20));
+});
