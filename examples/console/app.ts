@@ -9,8 +9,11 @@ import { Session } from "./session.ts";
 import type { Settings } from "./settings.ts";
 import type { Requests } from "./shell-tool.ts";
 import { footer, SPIN_MS, statusLines } from "./status.ts";
-import { clip, inert } from "./text.ts";
+import { clip, spelled } from "./text.ts";
 import { faint, listTheme, planning } from "./theme.ts";
+
+/** Longer text enters the input as a paste, which the editor shows as one mark. */
+const LONGEST_INPUT = 5000;
 
 export interface Host {
   engine: Engine;
@@ -82,7 +85,9 @@ export class App {
   /** Puts `text` in the input. Up brings back what was there. */
   fill(text: string): void {
     this.#editor.addToHistory(this.#editor.getExpandedText());
-    this.#editor.setText(inert(text));
+    const long = text.length > LONGEST_INPUT;
+    this.#editor.setText(long ? "" : spelled(text));
+    if (long) this.#editor.handleInput(`\x1b[200~${spelled(text)}\x1b[201~`);
     this.#typingFor = undefined;
   }
 

@@ -21,7 +21,6 @@ export type Block = (width: number, expanded: boolean) => string[];
 const FOLDED_PLAN = 12;
 const FOLDED_OUTPUT = 4;
 const LONGEST_OUTPUT = 10_000;
-/** Past this, parsing Markdown for every frame of a streamed reply would be felt. */
 const LONGEST_MARKDOWN = 30_000;
 
 export const line =
@@ -43,14 +42,20 @@ export const reply =
     hang("● ", markdown(text.trim(), width - 2));
 
 function markdown(text: string, width: number): string[] {
-  if (text.length <= LONGEST_MARKDOWN) {
+  if (parsesQuickly(text)) {
     try {
       return new Markdown(inert(text), 0, 0, markdownTheme).render(width);
     } catch {
-      // Quotes or lists nested thousands deep overflow the parser's stack.
+      // Lists nested thousands deep overflow the parser's stack.
     }
   }
   return wrap("", inert(text), width);
+}
+
+/** A streamed reply is parsed for every frame, and a model caught in a loop writes what takes the parser seconds. */
+function parsesQuickly(text: string): boolean {
+  if (text.length > LONGEST_MARKDOWN || /^([ *+-]*>){12}/m.test(text)) return false;
+  return text.split("\n\n").every((paragraph) => paragraph.split(/[*_~]/).length < 400);
 }
 
 function fold(lines: string[], most: number, expanded: boolean): string[] {

@@ -14,7 +14,7 @@ const HELP = `/plan <request>  plan first, changing nothing (more: /plan help)
 Shift+Tab        plan mode on or off
 Ctrl+P           all commands
 Ctrl+O           expand or fold plans and output
-Alt+Enter        new line
+Ctrl+J           new line
 Esc              close a menu, or stop the agent
 Ctrl+C           clear the input, or quit`;
 

@@ -9,7 +9,7 @@ export const SUGGESTIONS = [`/plan ${PLAN_REQUEST}`, `/goal ${GOAL_REQUEST}`, "r
 const QUESTION = { question: "Which unit should parse learn next?", options: ["Days", "Milliseconds", "None"] };
 
 const script: Script = (turn) => {
-  const command = /^run (.+)/s.exec(turn.prompt)?.[1];
+  const command = /^run (.+)/.exec(turn.prompt)?.[1];
   if (command) return [{ calls: [["shell", { command }]] }];
   if (/^ask me/i.test(turn.prompt)) return [{ calls: [["ask", QUESTION]] }];
   if (QUESTION.options.includes(turn.prompt)) return [{ say: `${turn.prompt} it is.` }];

@@ -1,7 +1,7 @@
 import { visibleWidth } from "@earendil-works/pi-tui";
 import { goalLine, type ThreadState, todoLine } from "goalpost";
 import type { Session } from "./session.ts";
-import { brief, inert } from "./text.ts";
+import { brief, spelled } from "./text.ts";
 import { accent, bold, faint, good, planning, warning } from "./theme.ts";
 
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
@@ -18,9 +18,9 @@ export function statusLines({ state, busy }: Session, achieved: "show" | "hide")
   return [
     busy && `${accent(frame)} ${activity(state)}… ${faint("Esc stops")}`,
     awaited && warning(`? ${awaited}`),
-    todos && `${faint("☰")} ${inert(todos)}`,
-    goal && style(`◎ ${inert(goal)}`),
-    reason && faint(`  ${inert(reason)}`),
+    todos && `${faint("☰")} ${spelled(todos)}`,
+    goal && style(`◎ ${spelled(goal)}`),
+    reason && faint(`  ${spelled(reason)}`),
   ].filter((row) => typeof row === "string");
 }
 

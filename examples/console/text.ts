@@ -4,12 +4,19 @@ import { truncateToWidth, visibleWidth, wrapTextWithAnsi } from "@earendil-works
 
 const codeOf = (character: string): string => `\\u{${character.codePointAt(0)?.toString(16)}}`;
 
-/** Prose. Characters that would command the terminal or reorder a line are spelled out. */
-export function inert(text: string): string {
+/** Characters that would command the terminal or reorder a line are spelled out. */
+export function spelled(text: string): string {
   return text
     .replaceAll("\r\n", "\n")
     .replaceAll("\t", "  ")
     .replace(/(?!\n)[\p{Cc}\p{Cs}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu, codeOf);
+}
+
+/** Prose for the screen. Measuring a line takes time quadratic in its length, so very long words and lines are cut. */
+export function inert(text: string): string {
+  return spelled(text)
+    .replace(/\S{300,}/g, (word) => word.replace(/.{300}(?=.)/gu, "$&\n"))
+    .replace(/^.{1500,}/gm, (line) => line.replace(/(.{1500}\S*) /gy, "$1\n"));
 }
 
 /** Text to be approved. Whatever cannot be seen, or passes for a space, is spelled out too. */
@@ -19,7 +26,7 @@ export function exact(text: string): string {
 
 /** The start of `text`, on one line. */
 export function brief(text: string): string {
-  return inert(text.slice(0, 500).replace(/\s+/g, " ").trim());
+  return spelled(text.slice(0, 500).replace(/\s+/g, " ").trim());
 }
 
 export function clip(line: string, width: number): string {
@@ -42,7 +49,7 @@ const graphemes = new Intl.Segmenter();
 export function rows(line: string, width: number): string[] {
   const done: string[] = [];
   let [row, used] = ["", 0];
-  // Segmenting takes quadratic time in the length of the text, so it gets short pieces.
+  // In short pieces, as for `inert`.
   for (const piece of line.match(/.{1,200}/gsu) ?? []) {
     for (const { segment } of graphemes.segment(piece)) {
       const size = visibleWidth(segment);

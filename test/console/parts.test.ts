@@ -61,3 +61,11 @@ test("a model is named by provider, or by its endpoint", async () => {
   await expect(loadModel("absent:x", undefined)).rejects.toThrow("@ai-sdk/absent: is it installed?");
   await expect(loadModel("x", "nowhere")).rejects.toThrow("http(s) URL");
 });
+
+test.each([
+  ["one endless word", "x".repeat(50_000), "x", 50_000],
+  ["endless emphasis", "*a ".repeat(9000), "*", 9000],
+  ["endless quotes", "> ".repeat(10_000), ">", 10_000],
+])("a reply of %s is shown whole", (_, text, character, count) => {
+  expect(blocks.reply(text)(80, false).join("").split(character)).toHaveLength(count + 1);
+});
