@@ -10,9 +10,9 @@ const look = (execute = () => "A file") => ({ look: { description: "Looks", inpu
 
 async function looking(turn) {
   turn.text("Let me ");
-  turn.text("look. ");
+  turn.text("look.");
   await turn.call("look", { at: "it" });
-  turn.text("Done.");
+  turn.text("\n\nDone.");
 }
 
 test("text and tool calls stream in the order that they happened", async () => {
@@ -20,7 +20,7 @@ test("text and tool calls stream in the order that they happened", async () => {
   await client.say("Hi");
   expect(client.lines()).toEqual([
     "user: Hi",
-    "assistant: Let me look. ",
+    "assistant: Let me look.",
     "call: look",
     "tool: A file",
     "assistant: Done.",
@@ -42,7 +42,7 @@ test("a turn that another engine runs arrives whole", async () => {
   await client.until(() => client.agent.state.seq > 0);
   await worker.resume("t");
   await running;
-  expect(client.lines()).toEqual(["user: Hi", "call: look", "tool: A file", "assistant: Let me look. Done."]);
+  expect(client.lines()).toEqual(["user: Hi", "call: look", "tool: A file", "assistant: Let me look.\n\nDone."]);
 });
 
 test("a resent history records nothing twice, and a refused command is not tried again", async () => {
@@ -71,7 +71,7 @@ test("a client that leaves in the middle of a tool call stops nothing, and reatt
   await client.until(() => ofType(client.events, "STATE_SNAPSHOT").length === 2);
   gate.release("A file");
   await second;
-  expect(client.lines()).toEqual(["user: Hi", "call: look", "tool: A file", "assistant: Let me look. Done."]);
+  expect(client.lines()).toEqual(["user: Hi", "call: look", "tool: A file", "assistant: Let me look.\n\nDone."]);
   expect(client.agent.messages[0].id).toBe(id);
   expect(h.turns).toHaveLength(1);
 });

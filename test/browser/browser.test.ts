@@ -35,7 +35,8 @@ describeInBrowser("in a browser", (open) => {
     expect(problems).toEqual([]);
   });
 
-  test("the web example takes an approval after a reload", async () => {
+  // It takes seconds, so it is left to `npm run test:web`.
+  test.runIf(process.env.GOALPOST_FULL)("the web example takes an approval after a reload", async () => {
     const server = spawn(process.execPath, ["--import", "tsx", "examples/web/main.ts"], {
       env: { ...process.env, PORT: "0", WORD_MS: "0" },
       stdio: ["ignore", "pipe", "inherit"],

@@ -118,8 +118,11 @@ export class Messages {
 
   #write(turnId: string, reply: Reply, text: string): WireEvent[] {
     if (reply.open) return content(reply.open, text);
+    // The line breaks that part the steps of one reply are of no use at the top of a message.
+    const opening = reply.messages > 0 ? text.replace(/^\n+/, "") : text;
+    if (!opening) return [];
     reply.open = `${OURS}${turnId}${reply.messages++ > 0 ? `:${reply.messages}` : ""}`;
-    return [{ type: "TEXT_MESSAGE_START", messageId: reply.open, role: "assistant" }, ...content(reply.open, text)];
+    return [{ type: "TEXT_MESSAGE_START", messageId: reply.open, role: "assistant" }, ...content(reply.open, opening)];
   }
 
   #close(reply: Reply): WireEvent[] {
