@@ -38,7 +38,7 @@ export function whyEnded(state: State, turnId: string): string | undefined {
  * any other stays open, for the host to run.
  */
 export function callTool(step: Step, call: ToolCall): void {
-  const { turnId, name, input, ref, problem } = call;
+  const { turnId, name, input = null, ref, problem } = call;
   const { state, env } = step;
   const turn = theTurn(step, turnId);
   const cap = limitsOf(state, turn, env.settings).toolCallsPerTurn;
