@@ -1,0 +1,97 @@
+import { expect, test } from "vitest";
+import {
+  addTask,
+  allTasks,
+  createBoard,
+  cueAt,
+  firstReady,
+  moveTask,
+  setCue,
+  taskAt,
+} from "../../src/projections/board.ts";
+
+const task = (order, needs = []) => ({
+  id: `t${order}`,
+  title: `T${order}`,
+  description: "",
+  status: "todo",
+  order,
+  dependsOn: needs.map((each) => `t${each}`),
+});
+const boardOf = (size, needs) => createBoard(Array.from({ length: size }, (_, order) => task(order, needs(order))));
+
+/** Does every task as it becomes ready, and gives their order. */
+function work(board) {
+  const done = [];
+  for (let next = firstReady(board); next; next = firstReady(board)) {
+    moveTask(board, next.order, "doing");
+    moveTask(board, next.order, "done");
+    done.push(next.order);
+  }
+  return done;
+}
+
+// A page holds 64 tasks.
+test.each([1, 63, 64, 65, 129])("a chain of %i runs in order, and so does a task that is added after it", (size) => {
+  const board = boardOf(size, (order) => (order ? [order - 1] : []));
+  expect(work(board)).toEqual([...Array(size).keys()]);
+  addTask(board, task(size));
+  expect(board.counts).toEqual({ todo: 1, doing: 0, blocked: 0, done: size, failed: 0, cancelled: 0 });
+  expect(work(board)).toEqual([size]);
+  expect(allTasks(board).map(({ order }) => order)).toEqual([...Array(size + 1).keys()]);
+  expect([board.size, board.pages.length]).toEqual([size + 1, Math.ceil((size + 1) / 64)]);
+});
+
+test("a task waits for all that it needs, on any page", () => {
+  const board = boardOf(130, (order) => (order === 0 ? [64, 129] : order === 65 ? [0] : []));
+  expect(work(board).slice(-3)).toEqual([129, 0, 65]);
+  expect(board.latest).toEqual([129, 0, 65]);
+});
+
+test("each page counts its ready tasks, so that the others are skipped", () => {
+  const board = boardOf(67, (order) => (order > 64 ? [0, 1] : []));
+  const moves = [
+    [0, "doing"],
+    [0, "todo"],
+    [0, "done"],
+    [65, "cancelled"],
+    [64, "blocked"],
+    [1, "done"],
+  ];
+  const counts = moves.map(([order, status]) => {
+    moveTask(board, order, status);
+    return board.pages.map(({ ready }) => ready).join();
+  });
+  expect(counts.slice(0, 5)).toEqual(["63,1", "64,1", "63,1", "63,1", "63,0"]);
+  expect(board.pages[0].ready).toBe(62);
+});
+
+test("a move replaces one frozen record, and copies only its page", () => {
+  const board = boardOf(130, () => []);
+  const { pages } = board;
+  for (const order of [70, 3]) moveTask(board, order, "doing");
+  expect(board.doing).toEqual([70, 3]);
+  moveTask(board, 70, "failed", "Partly", "Boom");
+  expect(board.doing).toEqual([3]);
+  expect(taskAt(board, 70)).toStrictEqual({ ...task(70), status: "failed", result: "Partly", error: "Boom" });
+  moveTask(board, 70, "todo");
+  expect(taskAt(board, 70)).toStrictEqual(task(70));
+  expect([taskAt(board, 70), taskAt(board, 0), taskAt(board, 0).dependsOn].every(Object.isFrozen)).toBe(true);
+  expect(board.pages.map((page, index) => page === pages[index])).toEqual([false, false, true]);
+});
+
+test("a cue stays with its task until it is cleared, and clearing none copies nothing", () => {
+  const board = boardOf(66, () => []);
+  const { pages } = board;
+  setCue(board, 64, undefined);
+  expect(board.pages).toBe(pages);
+  for (const order of [64, 65, 66]) setCue(board, order, { kind: "reminder" });
+  setCue(board, 65, undefined);
+  addTask(board, task(66));
+  expect([0, 64, 65, 66].map((order) => cueAt(board, order)?.kind)).toEqual([
+    undefined,
+    "reminder",
+    undefined,
+    undefined,
+  ]);
+});

@@ -1,0 +1,165 @@
+import { edges, goalMachine, planMachine, taskMachine } from "goalpost/core";
+import { describe, expect, test } from "vitest";
+import { createMachine } from "xstate";
+import { stepper } from "../../src/machines/chart.ts";
+
+const bare = (...types) => types.map((type) => ({ type }));
+const withFlags = (triggers, ...flags) =>
+  flags.reduce(
+    (all, flag) =>
+      all.flatMap((each) => [
+        { ...each, [flag]: false },
+        { ...each, [flag]: true },
+      ]),
+    triggers,
+  );
+const verdicts = ["met", "unmet", "needs_user", "impossible"].map((outcome) => ({ type: "verdict", outcome }));
+
+/** Puts every trigger to every status. A trigger is named with its true flags; one that is left out does not apply. */
+function table(machine, triggers) {
+  const step = stepper(machine);
+  const label = (trigger) => Object.entries(trigger).flatMap(([key, value]) => (value === true ? key : value || []));
+  return Object.keys(machine.states)
+    .flatMap((from) => {
+      const taken = triggers.filter((trigger) => step(from, trigger));
+      const final = machine.states[from].type === "final" ? " (final)" : "";
+      return [from + final, ...taken.map((trigger) => `  ${label(trigger).join(" ")} → ${step(from, trigger)}`)];
+    })
+    .join("\n");
+}
+
+describe("the whole transition table", () => {
+  test("of a plan", () => {
+    const triggers = [
+      ...bare("propose", "request", "revise", "stop", "fault", "cancel"),
+      ...withFlags(bare("approve", "retry"), "current"),
+      ...withFlags(bare("settle"), "allDone", "idle", "anyFailed", "stuck"),
+      ...withFlags(verdicts, "repairsLeft"),
+    ];
+    expect(table(planMachine, triggers)).toMatchInlineSnapshot(`
+      "draft
+        propose → proposed
+        cancel → cancelled
+      proposed
+        propose → proposed
+        request → awaiting_approval
+        revise → draft
+        cancel → cancelled
+        approve current → running
+      awaiting_approval
+        revise → draft
+        cancel → cancelled
+        approve current → running
+      running
+        stop → blocked
+        cancel → cancelled
+        settle idle stuck → blocked
+        settle idle anyFailed → failed
+        settle idle anyFailed stuck → failed
+        settle allDone → checking
+        settle allDone stuck → checking
+        settle allDone anyFailed → checking
+        settle allDone anyFailed stuck → checking
+        settle allDone idle → checking
+        settle allDone idle stuck → checking
+        settle allDone idle anyFailed → checking
+        settle allDone idle anyFailed stuck → checking
+      checking
+        stop → blocked
+        fault → blocked
+        cancel → cancelled
+        verdict met → completed
+        verdict met repairsLeft → completed
+        verdict unmet → failed
+        verdict unmet repairsLeft → running
+        verdict needs_user → blocked
+        verdict needs_user repairsLeft → blocked
+        verdict impossible → failed
+        verdict impossible repairsLeft → failed
+      blocked
+        cancel → cancelled
+        retry current → running
+      failed
+        cancel → cancelled
+        retry current → running
+      completed (final)
+      cancelled (final)"
+    `);
+  });
+
+  test("of a task", () => {
+    const reports = ["done", "blocked", "failed"].map((status) => ({ type: "report", status }));
+    expect(
+      table(taskMachine, [...bare("start", "requeue", "answer", "retry", "cancel"), ...reports]),
+    ).toMatchInlineSnapshot(`
+      "todo
+        start → doing
+        cancel → cancelled
+      doing
+        requeue → todo
+        cancel → cancelled
+        report done → done
+        report blocked → blocked
+        report failed → failed
+      blocked
+        answer → todo
+        retry → todo
+        cancel → cancelled
+      failed
+        retry → todo
+        cancel → cancelled
+      done (final)
+      cancelled (final)"
+    `);
+  });
+
+  test("of a goal", () => {
+    const triggers = [
+      ...bare("activate", "halt", "finish", "release", "clear", "replace"),
+      ...withFlags(bare("pause", "resume", "complete"), "held"),
+      ...withFlags(bare("claim"), "checked"),
+      ...verdicts,
+    ];
+    expect(table(goalMachine, triggers)).toMatchInlineSnapshot(`
+      "planning
+        activate → active
+        clear → cleared
+        replace → cleared
+      active
+        halt → paused
+        finish → completed
+        clear → cleared
+        replace → cleared
+        pause → paused
+        complete → completed
+        claim → completed
+        verdict met → completed
+        verdict impossible → paused
+      paused
+        finish → completed
+        release → active
+        clear → cleared
+        replace → cleared
+        resume → active
+        complete → completed
+        verdict met → completed
+      completed
+        clear → cleared
+      cleared (final)"
+    `);
+  });
+});
+
+test("each machine has a name and a start, for diagrams", () => {
+  const starts = [planMachine, taskMachine, goalMachine].map(({ id, config }) => `${id}: ${config.initial}`);
+  expect(starts).toEqual(["plan: draft", "task: todo", "goal: planning"]);
+});
+
+test("edges lists every arrow, with its guard's name", () => {
+  const on = { go: [{ guard: "ready", target: "b" }, { target: "a" }], stay: {} };
+  expect(edges(createMachine({ initial: "a", states: { a: { on }, b: {} } }))).toStrictEqual([
+    { from: "a", to: "b", trigger: "go", guard: "ready" },
+    { from: "a", to: "a", trigger: "go" },
+    { from: "a", to: "a", trigger: "stay" },
+  ]);
+});
