@@ -213,6 +213,7 @@ export class Journal {
   #snapshot(logId: string, commitId: string, state: State): void {
     if (this.snapshotting) return;
     const data = encodeSnapshot({ commitId, state });
+    this.log?.marks.add(state);
     this.#snapshotSize = data.length;
     this.#tailSize = 0;
     const done = (): void => {

@@ -3,6 +3,7 @@ import { GoalpostError, storageError } from "../events/error.ts";
 import type { LoggedEvent } from "../events/schemas.ts";
 import { Fold, type Range } from "../projections/branch.ts";
 import { initialState, type State } from "../projections/state.ts";
+import { Marks } from "./marks.ts";
 import type { Page, Store } from "./store.ts";
 
 export interface SizedCommit extends Commit {
@@ -10,11 +11,20 @@ export interface SizedCommit extends Commit {
   size: number;
 }
 
+interface Reading {
+  /** The first page, when it has been read already. */
+  page?: Page;
+  /** Leaves out a last commit of which only a part is asked for. */
+  whole?: boolean;
+}
+
 /** One life of one thread in a store. Reading it runs nothing and writes nothing. */
 export class Log {
   readonly #store: Store;
   readonly threadId: string;
   readonly logId: string;
+  /** States at the ends of commits. */
+  readonly marks = new Marks();
 
   constructor(store: Store, threadId: string, logId: string) {
     this.#store = store;
@@ -44,11 +54,16 @@ export class Log {
   }
 
   /** Hands each event of the ranges to `visit`, in order. Returns the size of what it read. */
-  async scan(ranges: readonly Range[], visit: (event: LoggedEvent) => void, page?: Page): Promise<number> {
+  async scan(
+    ranges: readonly Range[],
+    visit: (event: LoggedEvent) => void,
+    { page, whole }: Reading = {},
+  ): Promise<number> {
     let size = 0;
     for (const range of ranges) {
       for await (const commits of this.commits(range, page)) {
         for (const commit of commits) {
+          if (whole && lastEvent(commit).seq > range.last) break;
           size += commit.size;
           for (const event of commit.events) if (event.seq >= range.first && event.seq <= range.last) visit(event);
         }
@@ -57,16 +72,17 @@ export class Log {
     return size;
   }
 
-  /** Folds the events up to `last` onto `start`. */
-  async fold(start: State, last: number, page?: Page): Promise<{ state: State; size: number }> {
+  /** The state after event `last`, folded from the nearest mark. */
+  async fold(last: number, reading?: Reading): Promise<{ state: State; size: number }> {
+    const start = this.marks.before(last) ?? initialState(this.threadId);
     const fold = new Fold(start);
-    const tail = await this.scan([{ first: start.seq + 1, last }], (event) => fold.add(event), page);
+    const tail = await this.scan([{ first: start.seq + 1, last }], (event) => fold.add(event), reading);
     const branch = await this.scan(fold.branch(), (event) => fold.addToBranch(event));
     return { state: fold.state, size: tail + branch };
   }
 
-  async stateAt(seq: number): Promise<State> {
-    return (await this.fold(initialState(this.threadId), seq)).state;
+  async stateAt(seq: number, reading?: Reading): Promise<State> {
+    return (await this.fold(seq, reading)).state;
   }
 
   /** `seq` if it ends a commit, else the end of the commit before. */

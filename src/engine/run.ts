@@ -180,7 +180,7 @@ class Follower implements Listener {
       const { log, state } = journal;
       const seen = input.seen ?? headOnArrival ?? state.seq;
       const rewinds = command.type === "rewind" && command.to <= state.seq;
-      const target = rewinds ? await log?.stateAt(await log.roundDown(command.to)) : undefined;
+      const target = rewinds ? await log?.stateAt(command.to, { whole: true }) : undefined;
       this.#own = { id: this.#setup.newId(), command };
       this.#listen(thread);
       return journal.write({ command: { ...input, seen }, settings, id: this.#own.id, log, target });

@@ -1,6 +1,6 @@
 import { hash } from "../events/text.ts";
 import { REDUCER_VERSION } from "../projections/evolve.ts";
-import { initialState, type State } from "../projections/state.ts";
+import type { State } from "../projections/state.ts";
 import { decodePage, Log, readPage } from "./log.ts";
 import type { Store } from "./store.ts";
 
@@ -49,13 +49,14 @@ export async function loadThread(store: Store, threadId: string): Promise<Loaded
     const page = await readPage(store, threadId, seq - 1);
     if (page?.commits[0]?.seq === seq && decodePage(threadId, page, seq - 1, seq)[0]?.id === snapshot.commitId) {
       const log = new Log(store, threadId, page.logId);
-      const { state, size } = await log.fold(snapshot.state, page.head, page.commits.length > 1 ? page : undefined);
+      log.marks.add(snapshot.state);
+      const { state, size } = await log.fold(page.head, page.commits.length > 1 ? { page } : {});
       return { log, state, snapshotSize: data.length, tailSize: size };
     }
   }
   const page = await readPage(store, threadId, 0);
   if (!page) return undefined;
   const log = new Log(store, threadId, page.logId);
-  const { state, size } = await log.fold(initialState(threadId), page.head, page);
+  const { state, size } = await log.fold(page.head, { page });
   return { log, state, snapshotSize: 0, tailSize: size };
 }

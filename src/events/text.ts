@@ -33,8 +33,11 @@ export function clip(text: string, limit: number): string {
   return [text.slice(0, half), mark, text.slice(text.length - half)].join("").toWellFormed();
 }
 
+const PLAIN_LINE = /^[!-~]+(?: [!-~]+)*$/;
+
 /** One line of at most `limit` characters, with no control characters. */
 export function oneLine(text: string, limit = 200): string {
+  if (text.length <= limit && PLAIN_LINE.test(text)) return text;
   const line = text
     .slice(0, limit * 4)
     .replace(/[\s\p{Cc}]+/gu, " ")

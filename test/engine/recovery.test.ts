@@ -1,4 +1,5 @@
 import { memoryStore, SyncError } from "goalpost";
+import { replay, threadState } from "goalpost/core";
 import { describe, expect, test } from "vitest";
 import { answers, collect, diligent, harness, latch, met, mortal, statuses, unmet } from "../support/harness.ts";
 import { storeKinds } from "../support/stores.ts";
@@ -175,6 +176,16 @@ describe("snapshots", () => {
     const read = (threadId, after) => reads.push(after) && store.read(threadId, after);
     expect(await harness({ store: { ...store, read } }).state()).toEqual(state);
     expect(Math.min(...reads)).toBeGreaterThan(state.seq / 2);
+  });
+
+  test("and the marks kept with them give every earlier state as a replay does", async () => {
+    const agent = async (_, count) => ({ text: `${count}`.padEnd(70_000) });
+    const { say, engine, log } = harness({ agent, checker: answers(unmet()) });
+    await say("/goal x");
+    const events = await log();
+    for (let at = 0; at <= events.length; at += 7) {
+      expect(await engine.state("t", { at })).toEqual(threadState(replay("t", events.slice(0, at))));
+    }
   });
 
   test.each([

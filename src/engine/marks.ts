@@ -1,0 +1,23 @@
+import type { State } from "../projections/state.ts";
+
+const MARKS = 16;
+
+/** A few of a thread's earlier states, closer together toward its head, so that going back need not fold the whole log. */
+export class Marks {
+  #states: State[] = [];
+
+  add(state: State): void {
+    const states = [...this.#states, state];
+    // How much further a fold would have to go without each mark, against how far back that mark is.
+    const losses = states.slice(0, -1).map(({ seq }, index) => {
+      const gap = (states[index + 1] as State).seq - (states[index - 1]?.seq ?? 0);
+      return gap / (state.seq - seq);
+    });
+    this.#states = states.length > MARKS ? states.toSpliced(losses.indexOf(Math.min(...losses)), 1) : states;
+  }
+
+  /** The latest that is not after `seq`. */
+  before(seq: number): State | undefined {
+    return this.#states.findLast((state) => state.seq <= seq);
+  }
+}
