@@ -23,7 +23,7 @@ export interface Inspector {
 export async function inspect(source: Source, options: InspectOptions = {}): Promise<Inspector> {
   const { out, port, ...thread } = options;
   if (out !== undefined) {
-    if (!out) throw new GoalpostError("invalid_argument", "`out` must name a file.");
+    if (!out || out === "-") throw new GoalpostError("invalid_argument", "Name a file to save the page in.");
     if (port !== undefined)
       throw new GoalpostError("invalid_argument", "A saved page is not served, so it takes no port.");
     await withThread(source, thread, (recording) => save(recording, out));

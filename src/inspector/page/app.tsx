@@ -84,6 +84,8 @@ function Inspector({ session: { tape, opening, problem }, head }: { session: Ses
       else if (stepTarget(key, [], seq) === undefined) return;
       else choose((now) => stepTarget(key, shown, Math.min(now ?? head, head)));
       event.preventDefault();
+      // A row that was clicked is no longer the chosen one.
+      document.querySelector<HTMLElement>(".row:focus, .bar:focus")?.blur();
     };
   });
 

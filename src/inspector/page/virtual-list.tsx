@@ -36,7 +36,7 @@ export function VirtualList({ count, focus = -1, row }: Props) {
     const margin = Math.min(ROW_HEIGHT * 2, (view - ROW_HEIGHT) / 2);
     const nearest = Math.max(y + ROW_HEIGHT + margin - view, Math.min(top, y - margin));
     const far = Math.abs(nearest - top) > view / 2;
-    list.scrollTop = (far ? y - (view - ROW_HEIGHT) / 2 : nearest) / ratio;
+    list.scrollTop = (far ? y - Math.floor(view / ROW_HEIGHT / 2) * ROW_HEIGHT : nearest) / ratio;
     setScrolled(list.scrollTop);
   }, [focus, view]);
 
