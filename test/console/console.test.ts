@@ -46,7 +46,7 @@ test.skipIf(!hasTmux)("a plan outlives a kill, runs once approved, and a goal fo
   expect(hidden).toContain("◎ The goal is achieved");
 
   await tty.press("C-c");
-  await tty.until("Pane is dead (status 0");
+  await tty.exited();
 });
 
 describe.skipIf(!hasTmux)("with a model from a module", () => {

@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
-import { inject, vi } from "vitest";
+import { expect, inject, vi } from "vitest";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const CONSOLE = ["--import", "tsx", "examples/console/main.ts"];
@@ -39,7 +39,12 @@ export function terminal() {
       { timeout: 20_000, interval: 20 },
     );
 
+  // Not by its "Pane is dead" line, which tmux 3.3 sometimes never prints.
+  const exited = () =>
+    expect.poll(() => tmux("display", "-p", "#{pane_dead}"), { timeout: 20_000, interval: 20 }).toBe("1\n");
+
   return {
+    exited,
     folder,
     tmux,
     screen,
@@ -62,7 +67,7 @@ export function terminal() {
     },
     async kill() {
       process.kill(Number(await tmux("display", "-p", "#{pane_pid}")), "SIGKILL");
-      await until("Pane is dead");
+      await exited();
     },
     close: () => tmux("kill-server"),
   };
