@@ -107,7 +107,7 @@ export class Lab {
         "--expose-gc",
         ...(this.#profile ? ["--cpu-prof", `--cpu-prof-dir=${this.#profile}`, profileName] : []),
       ],
-      env: { ...process.env, ...NO_TELEMETRY, NODE_ENV: "production" },
+      env: { ...process.env, ...NO_TELEMETRY, NODE_ENV: "production", NODE_NO_WARNINGS: "1" },
       stdio: ["ignore", 2, 2, "ipc"],
       timeout: JOB_TIMEOUT_MS,
     });

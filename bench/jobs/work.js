@@ -1,6 +1,6 @@
 // What every library is asked to do, and how it is timed.
 import assert from "node:assert/strict";
-import { readdirSync, statSync } from "node:fs";
+import { lstatSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 
 const PROSE = " The parser now keeps comments, and the tests that cover it pass.".repeat(16);
@@ -45,6 +45,15 @@ export async function timeSteps(subject, { steps, warm, threads = 1 }) {
 }
 
 export function folderBytes(folder) {
-  const entries = readdirSync(folder, { recursive: true }).map((path) => statSync(join(folder, path)));
+  const entries = readdirSync(folder, { recursive: true }).map((path) => lstatSync(join(folder, path)));
   return entries.reduce((sum, entry) => sum + (entry.isFile() ? entry.size : 0), 0);
+}
+
+/** The most that this process has had resident, in bytes. */
+export const peakMemory = () => process.resourceUsage().maxRSS * 1024;
+
+/** `measure(size)` returns milliseconds. It is run at a small size first, so that compiling it is not counted. */
+export async function timeWarm(size, measure) {
+  await measure(Math.min(size, 100));
+  return { ms: await measure(size) };
 }
