@@ -86,7 +86,7 @@ export function planMarkdown({ goal, tasks, rules, files, check, stop }: Proposa
     Goal: inert(goal),
     Rules: list(rules),
     Steps: tasks.map((task) => step(task, numbers)).join("\n"),
-    Files: list(files),
+    Files: list(files.map(literal)),
     Check: inert(check ?? ""),
     Stopped: inert(stop?.detail ?? ""),
   };
@@ -94,6 +94,11 @@ export function planMarkdown({ goal, tasks, rules, files, check, stop }: Proposa
     .filter(([, body]) => body)
     .map(([heading, body]) => `## ${heading}\n\n${body}`)
     .join("\n\n");
+}
+
+/** Markdown would show `pkg/__init__.py` as `pkg/init.py`, which is another file. */
+function literal(path: string): string {
+  return /\*|\b_|_\b/.test(path) && !/[`\n]/.test(path) ? `\`${path}\`` : path;
 }
 
 function step({ order, title, description, status, dependsOn }: TaskRecord, numbers: Map<string, number>): string {

@@ -1,3 +1,4 @@
+import { planCard } from "goalpost";
 import { describe, expect, test } from "vitest";
 import { answers, collect, diligent, harness, latch, met, PLAN, statuses, unmet } from "../support/harness.ts";
 
@@ -389,4 +390,9 @@ test("a task's context stays small in a plan of 10,000 tasks", async () => {
   await say("/plan x");
   expect((await say("yes")).state.plan.status).toBe("completed");
   expect(longest).toBeLessThan(1000);
+});
+
+test("the card shows file names that Markdown would change as code", async () => {
+  const { say } = harness({ agent: diligent({ ...PLAN, files: ["pkg/__init__.py", "src/*/*.ts", "a_b.ts"] }) });
+  expect(planCard((await say("/plan x")).state).markdown).toContain("- `pkg/__init__.py`\n- `src/*/*.ts`\n- a_b.ts");
 });
