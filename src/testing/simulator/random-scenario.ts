@@ -30,6 +30,12 @@ function proposal(roll: Dice): Call {
   return { name: "plan", input: { goal: "Ship it", tasks } };
 }
 
+const ASK = { name: "ask", input: { question: "Which?" } };
+
+function waitCall(roll: Dice): Call {
+  return { name: "wait", input: roll.pick([{ seconds: 1 }, { signal: "ci" }, { seconds: 2, signal: "ci" }, {}]) };
+}
+
 function randomCall(roll: Dice, calls: readonly Call[]): Call {
   if (calls.length > 0 && roll.chance(0.3)) return roll.pick(calls);
   return roll.pick<Call>([
@@ -37,8 +43,8 @@ function randomCall(roll: Dice, calls: readonly Call[]): Call {
     { name: "task", input: { status: roll.pick(["done", "blocked", "failed"]) } },
     { name: "todo", input: { todos: [{ title: roll.pick(["X", "Y"]), status: roll.pick(["todo", "done"]) }] } },
     { name: "goal", input: { action: roll.pick(["set", "progress", "complete", "complete"]), text: "Tidy up" } },
-    { name: "ask", input: { question: "Which?" } },
-    { name: "wait", input: roll.pick([{ seconds: 1 }, { signal: "ci" }, { seconds: 2, signal: "ci" }, {}]) },
+    ASK,
+    waitCall(roll),
   ]);
 }
 
@@ -93,6 +99,14 @@ const wilfulWork: Maker = (roll, calls) => ({
   check: randomCheck(roll),
   restate: randomRestate(roll),
 });
+/** Asks, waits and claims lead to the rarest states, so they have a theme of their own. */
+const yieldingWork: Maker = (roll) => ({
+  do: "work",
+  turn: { calls: [roll.pick([ASK, waitCall(roll), waitCall(roll), { name: "goal", input: { action: "complete" } }])] },
+  more: maybe(roll, 0.3, true),
+  check: randomCheck(roll),
+});
+const signal: Maker = () => ({ do: "send", command: { type: "signal", name: "ci" } });
 const say: Maker = (roll) => ({ do: "say", message: roll.pick(MESSAGES), lag: maybe(roll, 0.1, roll.below(8)) });
 const wait: Maker = (roll) => ({ do: "wait", ms: roll.pick([100, 400, 1000, 1000, 2500]) });
 const fault: Maker = (roll) => ({ do: "fault", ...randomFault(roll) });
@@ -102,6 +116,7 @@ const heal: Maker = () => ({ do: "heal" });
 const THEMES: readonly (readonly Maker[])[] = [
   [wilfulWork, wilfulWork, wilfulWork],
   [wilfulWork, wilfulWork],
+  [yieldingWork, yieldingWork, signal],
   [say, say],
   [say, () => ({ do: "resend" })],
   [
@@ -116,7 +131,7 @@ const THEMES: readonly (readonly Maker[])[] = [
     (roll) =>
       roll.pick<Step>([
         { do: "answer" },
-        { do: "send", command: { type: "signal", name: "ci" } },
+
         { do: "send", command: { type: "compact", summary: "So far." } },
         { do: "send", command: { type: "goal.set", text: "Steer it", pursuit: "steer" } },
       ]),
@@ -127,6 +142,7 @@ const THEMES: readonly (readonly Maker[])[] = [
   ],
   [wait],
   [fault, fault, heal, wait],
+  [fault, heal],
   [(roll) => ({ do: roll.pick(["crash", "crash", "restart"]) }), wait],
 ];
 
@@ -148,6 +164,7 @@ export function randomScenario(seed: number, calls: readonly Call[] = SAMPLE_CAL
     checker: maybe(roll, 0.75, true),
     restater: maybe(roll, 0.25, true),
     recover: maybe(roll, 0.5, true),
+    front: maybe(roll, 0.15, true),
     watch: maybe(roll, 0.25, true),
     quiet: maybe(roll, 0.4, true),
     pursuit: maybe(roll, 0.15, "steer" as const),

@@ -12,6 +12,8 @@ export interface Scenario {
   restater?: boolean;
   /** Whether they call `recover`. */
   recover?: boolean;
+  /** With `recover`, the second engine only records and follows, and leaves the turns to the others. */
+  front?: boolean;
   /** Whether a client watches the first thread through each of them. */
   watch?: boolean;
   /** The store gives no hints of change, so engines must poll. */

@@ -43,7 +43,7 @@ export class World {
     this.#base = host.store ? inVirtualTime(host.store, this.#clock, real) : memoryStore({ clock: this.#clock });
     this.#store = this.audit.watch(scenario.quiet ? { ...this.#base, listen: undefined } : this.#base);
     this.#cast = new Cast(host, real, this.audit);
-    for (let slot = 0; slot < (scenario.engines ?? 1); slot++) this.#slots.push(this.#spawn());
+    for (let slot = 0; slot < (scenario.engines ?? 1); slot++) this.#slots.push(this.#spawn(slot));
   }
 
   async take(step: Step): Promise<void> {
@@ -144,7 +144,7 @@ export class World {
   async #compare(): Promise<void> {
     const lives = [...this.audit.lives.values()];
     for (const life of lives) await this.#base.writeSnapshot(life.threadId, life.logId, this.audit.snapshotOf(life));
-    for (const process of [...this.#slots, this.#spawn(false)]) {
+    for (const process of [...this.#slots, this.#spawn(undefined)]) {
       for (const life of lives) {
         process.ask("a read", async (engine) => {
           const [state, history] = [await engine.state(life.threadId), await engine.history(life.threadId)];
@@ -180,12 +180,13 @@ export class World {
     const slot = this.#slots.indexOf(process);
     if (slot < 0) return;
     this.#disturbed = true;
-    this.#slots[slot] = this.#spawn();
+    this.#slots[slot] = this.#spawn(slot);
     if (!this.#scenario.recover) this.#resume(this.user.threadId, this.#slots[slot]);
   }
 
-  #spawn(recover = this.#scenario.recover): Process {
-    const { pursuit, startInPlanMode, limits } = this.#scenario;
+  /** One with no `slot` is only read from. */
+  #spawn(slot: number | undefined): Process {
+    const { pursuit, startInPlanMode, limits, recover, front } = this.#scenario;
     const name = letters(this.#processes.length);
     const process = new Process({
       name,
@@ -195,6 +196,7 @@ export class World {
         ...this.#cast.adapters(owner, this.#scenario),
         pursuit,
         startInPlanMode,
+        runTurns: !(front && recover && slot === 1),
         limits: { leaseMs: LEASE_MS, ...limits },
       }),
       onError: (error) => this.audit.threw(error),
@@ -208,6 +210,7 @@ export class World {
       },
     });
     this.#processes.push(process);
+    if (slot === undefined) return process;
     if (recover) process.ask("recover", (engine) => engine.recover());
     if (this.#scenario.watch) void this.#watch(process).catch((error) => this.audit.threw(error));
     return process;
