@@ -6,6 +6,28 @@ import { completeSettings } from "../../src/testing/rehearsal.ts";
 /** The third task needs the first; the second needs neither. */
 const TASKS = [{ title: "A" }, { title: "B", dependsOn: [] }, { title: "C", dependsOn: ["1"] }];
 
+const DEFAULT_BOUNDS = {
+  checker: true,
+  restater: false,
+  /** With none, no plan is opened. */
+  tasks: 1,
+  versions: 1,
+  repairs: 0,
+  concurrency: 1,
+  /** Goals of the user's or the agent's, beside the one that a plan opens. */
+  ownGoals: true,
+  iterations: 1,
+  /** Whether a token budget can be used up. */
+  tokens: false,
+  /** Crashes in a row. The rest count what is open at once. */
+  crashes: 0,
+  queued: 1,
+  questions: 1,
+  todos: 0,
+  signals: 0,
+  openCalls: 0,
+};
+
 /**
  * What the rules read of a state, so that states which differ only in ids, times, counters and
  * wording are visited once. Ids are renamed in order of appearance.
@@ -48,7 +70,8 @@ function keyOf({ plan, goal, restating, todos, questions, inbox, turns, check, b
 
 function within({ plan, goal, inbox, turns, questions, todos, restating, breaks }, bounds) {
   return (
-    (plan?.version ?? 0) <= bounds.versions &&
+    (!plan || (bounds.tasks > 0 && plan.version <= bounds.versions)) &&
+    (bounds.ownGoals || !goal || goal.origin === "plan") &&
     inbox.length <= bounds.queued &&
     questions.length <= bounds.questions &&
     (restating?.answers.length ?? 0) <= 1 &&
@@ -69,12 +92,13 @@ export const ARROWS = Object.entries({ plan: planMachine, task: taskMachine, goa
  * checked, but not followed. Throws, with the shortest path to it, at a broken invariant or a state that no
  * user command brings to rest.
  */
-export function explore({ tasks, iterations, concurrency = 1, checker, restater = false, ...given }) {
-  const bounds = { versions: 1, queued: 1, questions: 1, todos: 0, signals: 0, crashes: 0, openCalls: 0, ...given };
+export function explore(given) {
+  const bounds = { ...DEFAULT_BOUNDS, ...given };
+  const { tasks, iterations, concurrency, repairs, checker, restater } = bounds;
   const settings = completeSettings({
     hasChecker: checker,
     hasRestater: restater,
-    limits: { goalTurns: iterations, concurrency, planRepairs: given.repairs ?? 0, stalledTurns: 1, tokens: 10 },
+    limits: { goalTurns: iterations, concurrency, planRepairs: repairs, stalledTurns: 1, tokens: 10 },
   });
   const start = initialState("t");
   const seen = new Set([keyOf(start)]);
