@@ -20,8 +20,10 @@ export class Threads implements Owner {
   /** Least recently used first. */
   readonly #idle = new Map<string, Thread>();
   readonly #wakes = new Map<string, () => void>();
-  /** Threads at work unasked, and those that failed at it a moment ago. */
+  /** Threads at work unasked. */
   readonly #unasked = new Set<string>();
+  /** Threads that failed at it, which sweeps leave alone for as long as their retry is set. */
+  readonly #retrying = new Set<string>();
   readonly #pending = new Set<Promise<unknown>>();
   #stopHints: (() => void) | undefined;
   #recovery: Promise<void> | undefined;
@@ -73,9 +75,10 @@ export class Threads implements Owner {
     const { clock } = this.#setup;
     this.#wakes.get(threadId)?.();
     this.#wakes.delete(threadId);
+    this.#retrying.delete(threadId);
     if (due === null || this.closed) return;
     const wake = (): void => {
-      this.#wakes.delete(threadId);
+      this.wakeAt(threadId, null);
       void this.#resume(threadId);
     };
     this.#wakes.set(threadId, clock.timer(Math.max(0, due - clock.now()), wake, true));
@@ -129,7 +132,7 @@ export class Threads implements Owner {
     try {
       for await (const threadId of store.due(clock.now())) {
         if (this.closed || this.#unasked.size >= RECOVER_AT_ONCE) break;
-        if (!this.#unasked.has(threadId)) starts.push(this.#resume(threadId));
+        if (!this.#unasked.has(threadId) && !this.#retrying.has(threadId)) starts.push(this.#resume(threadId));
       }
     } catch (error) {
       throw storageError(error, "list the threads that are due");
@@ -151,8 +154,10 @@ export class Threads implements Owner {
         () => this.#unasked.delete(threadId),
         (error) => {
           started(undefined);
+          this.#unasked.delete(threadId);
           if (this.closed) return;
           this.wakeAt(threadId, clock.now() + RETRY_MS);
+          this.#retrying.add(threadId);
           onError(error, threadId);
         },
       );

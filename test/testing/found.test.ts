@@ -30,3 +30,16 @@ test("usage whose append stays in doubt is logged once, however long reads fail"
   for (let failedReads = 0; failedReads < 12; failedReads++) expect(await logged(true, failedReads)).toBe(1);
   expect(await logged(false, 5)).toBe(1);
 });
+
+test("recover still serves a thread whose retry, after a fault, was overtaken by a run", async () => {
+  const events = await played({
+    engines: 2,
+    recover: true,
+    front: true,
+    steps: [
+      ...[say("One", 1), { do: "fault", effect: "reject" }, wait(1000)],
+      ...[say("Two"), work(), work(), say("Three", 1), wait(1000), work()],
+    ],
+  });
+  expect(events.filter(({ type }) => type === "turn.ended")).toHaveLength(3);
+});
