@@ -34,6 +34,7 @@ export const INJECTED = "injected fault";
 export function faultyStore(store: Store, { onFault }: { onFault?(fault: Fault): void } = {}): FaultyStore {
   let armed: { fault: Fault; left: number }[] = [];
   let lasting: "outage" | "freeze" | "crash" | undefined;
+  let heals = 0;
   const waiting: (() => void)[] = [];
 
   async function suffer(effect: Fault["effect"]): Promise<void> {
@@ -50,11 +51,13 @@ export function faultyStore(store: Store, { onFault }: { onFault?(fault: Fault):
 
   async function through<T>(method: StoreMethod, call: () => Promise<T>): Promise<T> {
     if (lasting) await suffer(lasting);
-    const due = armed.filter((each) => (each.fault.on ?? "append") === method && each.left-- <= 0)[0];
+    const era = heals;
+    // Each armed fault counts the call, and the first that is due strikes.
+    const [due] = armed.filter((each) => (each.fault.on ?? "append") === method && each.left-- <= 0);
     if (due) armed = armed.filter((each) => each !== due);
     if (due && !due.fault.landed) await strike(due.fault);
     const result = await call();
-    if (due?.fault.landed) await strike(due.fault);
+    if (due?.fault.landed && era === heals) await strike(due.fault);
     else if (lasting === "crash") await suffer(lasting);
     return result;
   }
@@ -83,6 +86,7 @@ export function faultyStore(store: Store, { onFault }: { onFault?(fault: Fault):
       armed.push({ fault, left: fault.skip ?? 0 });
     },
     heal() {
+      heals++;
       armed = [];
       if (lasting === "crash") return;
       lasting = undefined;

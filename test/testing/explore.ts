@@ -70,7 +70,8 @@ function keyOf({ plan, goal, restating, todos, questions, inbox, turns, check, b
 
 function within({ plan, goal, inbox, turns, questions, todos, restating, breaks }, bounds) {
   return (
-    (!plan || (bounds.tasks > 0 && plan.version <= bounds.versions)) &&
+    (!plan ||
+      (bounds.tasks > 0 && plan.version <= bounds.versions && plan.board.size <= bounds.tasks + bounds.repairs)) &&
     (bounds.ownGoals || !goal || goal.origin === "plan") &&
     inbox.length <= bounds.queued &&
     questions.length <= bounds.questions &&

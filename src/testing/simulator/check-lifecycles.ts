@@ -15,7 +15,7 @@ export interface LifecycleOptions {
 export class LifecycleFailure extends Error {
   override readonly name = "LifecycleFailure";
   readonly seed: number;
-  readonly simulation: Simulation;
+  readonly #simulation: Simulation;
 
   constructor(seed: number, simulation: Simulation) {
     const { invariant, message } = simulation.violations[0] as Violation;
@@ -27,7 +27,12 @@ export class LifecycleFailure extends Error {
     ];
     super(lines.join("\n"));
     this.seed = seed;
-    this.simulation = simulation;
+    this.#simulation = simulation;
+  }
+
+  /** The shrunk lifecycle. */
+  get simulation(): Simulation {
+    return this.#simulation;
   }
 }
 

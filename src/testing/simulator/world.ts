@@ -60,7 +60,10 @@ export class World {
       say(`${step.ms} ms pass`);
       const { overdue } = this.#cast;
       await this.#clock.advance(step.ms);
-      const deaf = step.ms >= 1000 && !this.#disturbed && overdue.find(({ signal }) => !signal.aborted);
+      const deaf =
+        step.ms >= 1000 &&
+        !this.#disturbed &&
+        this.#cast.overdue.find((turn) => overdue.includes(turn) && !turn.signal.aborted);
       if (deaf) this.audit.fail("aborts-arrive", `${deaf.id} ended ${step.ms} ms ago, and has not been aborted.`);
     } else if (step.do === "fault") process.store.inject(step);
     else if (step.do === "heal") {
