@@ -3,13 +3,13 @@ import { parseArgs } from "node:util";
 import { Lab } from "./harness/lab.js";
 import { prepare } from "./harness/prepare.js";
 import { markdownTable, setting } from "./harness/report.js";
-import { groups } from "./tables/groups.js";
+import { DEFAULT_GROUPS, groups } from "./tables/groups.js";
 
 const tables = Object.values(groups).flat();
 const names = (rows) => rows.map(({ name }) => name).join(" ");
 const usage = `Usage: npm run bench -- [name…] [--runs N] [--profile FOLDER]
 
-A name is a group, a row, or the start of row names up to a hyphen. With none, every group runs.
+A name is a group, a row, or the start of row names up to a hyphen. The default is ${DEFAULT_GROUPS.join(" ")}.
 --runs is the number of processes behind each median: 3 by default, and 1 for the largest jobs.
 --profile saves a V8 CPU profile of each process, which slows it.
 
@@ -44,7 +44,7 @@ if (values.help) {
   process.exit();
 }
 if (values.runs !== undefined && !/^[1-9]\d*$/.test(values.runs)) misuse("--runs takes a whole number, 1 or more.");
-const chosen = new Set((positionals.length > 0 ? positionals : Object.keys(groups)).flatMap(rowsNamed));
+const chosen = new Set((positionals.length > 0 ? positionals : DEFAULT_GROUPS).flatMap(rowsNamed));
 
 prepare();
 const lab = new Lab({ runs: values.runs && Number(values.runs), profile: values.profile && resolve(values.profile) });

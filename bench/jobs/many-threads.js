@@ -57,11 +57,15 @@ export async function write({ threads, ...params }) {
   const sample = memoryStore();
   await say(createEngine({ store: sample, agent: async () => ({ text: "Hello." }) }), "sample", "Hello");
   const { logId, commits } = await sample.read("sample", 0);
-  async function* copies() {
-    for (const commit of commits) yield { ...commit, at: Date.now(), due: null };
-  }
   const store = await openStore(params);
-  await inParallel(DUE, threads, async (index) => assert(await store.create(`thread-${index}`, logId, copies())));
+  await inParallel(DUE, threads, async (index) => {
+    let after = 0;
+    for (const { seq, data } of commits) {
+      const commit = { seq, data, at: Date.now(), due: null };
+      assert.equal(await store.append(`thread-${index}`, commit, { logId, after }), "ok");
+      after = seq;
+    }
+  });
 
   const engine = createEngine({ store, agent: assert.fail, runTurns: false });
   await inParallel(0, DUE, async (index) => {

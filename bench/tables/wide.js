@@ -66,12 +66,24 @@ export const stored = {
   ],
 };
 
-export const crowded = {
-  title: "Other work, on a store of N threads",
+/** `threads` and `recover` on each store, from the usual number of threads that `sizes` gives it. */
+const crowdedTable = (title, prefix, sizes) => ({
+  title,
   note: "One call from a new process. `recover` is timed until the 100 threads that are due have begun their turns.",
   columns,
-  rows: ["sqlite-process", "file-process", "postgres"].flatMap((store) => [
-    row(`threads-${store}`, `\`threads\`, ${STORES[store]}`, 10_000, onThreads("list", store)),
-    row(`recover-${store}`, `\`recover\`, ${STORES[store]}`, 10_000, onThreads("recover", store)),
+  rows: Object.entries(sizes).flatMap(([store, size]) => [
+    row(`${prefix}threads-${store}`, `\`threads\`, ${STORES[store]}`, size, onThreads("list", store)),
+    row(`${prefix}recover-${store}`, `\`recover\`, ${STORES[store]}`, size, onThreads("recover", store)),
   ]),
-};
+});
+
+export const crowded = crowdedTable("Other work, on a store of N threads", "", {
+  "sqlite-process": 10_000,
+  "file-process": 1000,
+  postgres: 1000,
+});
+
+export const huge = crowdedTable("Other work, on a file store or Postgres of 100,000 threads", "huge-", {
+  "file-process": 10_000,
+  postgres: 10_000,
+});
