@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { createReadStream } from "node:fs";
+import type { FileHandle } from "node:fs/promises";
 import { memoryStore } from "../adapters/memory-store.ts";
 import { Log, type SizedCommit } from "../engine/log.ts";
 import { eventProblem, FORMAT_VERSION } from "../events/codec.ts";
@@ -20,28 +20,29 @@ type Line = { commit?: unknown; export?: unknown } & LoggedEvent;
 type OpenCommit = SizedCommit & { events: LoggedEvent[] };
 
 const NEWLINE = 0x0a;
+const BLOCK_BYTES = 128 * 1024;
 
 /** An exported file, read as a log in bounded memory. Each line is checked the first time that it is read. */
 export class ExportLog extends Log {
   readonly head: number;
-  readonly #path: string;
+  readonly #file: FileHandle;
   readonly #name: string;
   /** By the `seq` of the first commit that starts after each. */
   readonly #marks: (Mark & { opens: number })[] = [{ offset: 0, line: 0, seq: 0, opens: 1 }];
   #checked = 0;
 
-  private constructor(path: string, name: string, { threadId, head }: Header) {
+  private constructor(file: FileHandle, name: string, { threadId, head }: Header) {
     super(memoryStore(), threadId, "export");
-    this.#path = path;
+    this.#file = file;
     this.#name = name;
     this.head = head;
   }
 
   /** Reads the first line alone. `name` is what errors call the file. */
-  static async open(path: string, name: string): Promise<ExportLog> {
-    for await (const { lines, before } of blocks(path, name, { offset: 0, line: 0 })) {
+  static async open(file: FileHandle, name: string): Promise<ExportLog> {
+    for await (const { lines, before } of blocks(file, name, { offset: 0, line: 0 })) {
       const index = lines.findIndex((text) => text.trim());
-      if (index >= 0) return new ExportLog(path, name, headerOf(lines[index] as string, name, before + index + 1));
+      if (index >= 0) return new ExportLog(file, name, headerOf(lines[index] as string, name, before + index + 1));
     }
     throw new GoalpostError("damaged", `${name} is empty: line 1 holds no event.`);
   }
@@ -51,7 +52,7 @@ export class ExportLog extends Log {
     const start = this.#marks.findLast(({ opens }) => opens <= first) as Mark;
     let { seq, line } = start;
     let open: OpenCommit | undefined;
-    for await (const { lines, before, offset } of blocks(this.#path, this.#name, start)) {
+    for await (const { lines, before, offset } of blocks(this.#file, this.#name, start)) {
       const mark = { offset, line: before, seq };
       const page: SizedCommit[] = [];
       try {
@@ -132,7 +133,7 @@ function damaged(name: string, line: number, what: string): GoalpostError {
 }
 
 /** A file's whole lines, a block at a time, with the block's offset and the count of lines `before` it. */
-async function* blocks(path: string, name: string, { offset, line }: Omit<Mark, "seq">) {
+async function* blocks(file: FileHandle, name: string, { offset, line }: Omit<Mark, "seq">) {
   const decoder = new TextDecoder();
   function block(bytes: Buffer): { lines: string[]; before: number; offset: number } {
     const found = { lines: decoder.decode(bytes).split("\n"), before: line, offset };
@@ -146,7 +147,11 @@ async function* blocks(path: string, name: string, { offset, line }: Omit<Mark, 
   }
 
   const rest: Buffer[] = [];
-  for await (const chunk of createReadStream(path, { start: offset }) as AsyncIterable<Buffer>) {
+  for (let position = offset; ; ) {
+    const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(BLOCK_BYTES), 0, BLOCK_BYTES, position);
+    if (bytesRead === 0) break;
+    position += bytesRead;
+    const chunk = buffer.subarray(0, bytesRead);
     const end = chunk.lastIndexOf(NEWLINE) + 1;
     if (end > 0) yield block(Buffer.concat([...rest.splice(0), chunk.subarray(0, end)]));
     rest.push(chunk.subarray(end));

@@ -1,4 +1,4 @@
-import { checkThreadId } from "../engine/input.ts";
+import { checkSeq, checkThreadId } from "../engine/input.ts";
 import { Log, readPage } from "../engine/log.ts";
 import type { Store } from "../engine/store.ts";
 import { GoalpostError } from "../events/error.ts";
@@ -7,6 +7,8 @@ import { type OpenSource, openSource, type Source, type SourceOptions } from "./
 export interface ThreadOptions extends SourceOptions {
   /** May be left out for an export, and for a store that holds one thread. */
   threadId?: string | undefined;
+  /** Hears how far the log has been read. Some work reads it twice. */
+  onProgress?: ((seq: number, head: number) => void) | undefined;
 }
 
 /** One thread, open for reading. */
@@ -30,7 +32,9 @@ const NAMED = 10;
 export async function openThread(source: Source, options: ThreadOptions = {}): Promise<Recording> {
   const opened = await openSource(source, options);
   try {
-    return await threadIn(opened, options.threadId);
+    const recording = await threadIn(opened, options.threadId);
+    if (options.onProgress) reportReads(recording, options.onProgress);
+    return recording;
   } catch (error) {
     await opened.close();
     throw error;
@@ -70,6 +74,22 @@ export async function threadIn({ name, store, exported, close }: OpenSource, wan
     throw new GoalpostError("not_found", `Thread ${JSON.stringify(threadId)} was deleted.`);
   }
   return { threadId, name, log: new Log(store, threadId, page.logId), head: page.head, store, latest, close };
+}
+
+/** The `seq` that an option names, which must be in the log. Default: the head. */
+export function seqIn({ head }: Recording, option: string, seq: number = head): number {
+  checkSeq(option, seq, head);
+  return seq;
+}
+
+function reportReads({ log, head }: Recording, onProgress: (seq: number, head: number) => void): void {
+  const read = log.commits.bind(log);
+  log.commits = async function* (...range) {
+    for await (const page of read(...range)) {
+      onProgress(Math.min(page.at(-1)?.events.at(-1)?.seq ?? 0, head), head);
+      yield page;
+    }
+  };
 }
 
 async function onlyThread(store: Store, name: string): Promise<string> {

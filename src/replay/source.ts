@@ -1,8 +1,7 @@
-import { createReadStream, createWriteStream } from "node:fs";
-import { mkdtemp, open, readdir, rm, stat } from "node:fs/promises";
+import { createReadStream } from "node:fs";
+import { type FileHandle, open, readdir, rm, stat, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { extname, join } from "node:path";
-import { pipeline } from "node:stream/promises";
 import type { Store } from "../engine/store.ts";
 import { GoalpostError, storageError } from "../events/error.ts";
 import { oneLine } from "../events/text.ts";
@@ -97,7 +96,7 @@ async function openPath(path: string): Promise<OpenSource> {
     const what = `${path} is neither an export nor a SQLite file: line 1 starts with “${oneLine(start, 40)}”.`;
     throw new GoalpostError("invalid_argument", `${what} ${KINDS}`);
   }
-  return { name: path, exported: await ExportLog.open(path, path), close: async () => {} };
+  return openExport(await open(path), path);
 }
 
 async function firstBytes(path: string): Promise<string> {
@@ -118,16 +117,21 @@ const openFolder = async (path: string) =>
 const openSqlite = async (path: string) =>
   owned(path, (await import("../adapters/sqlite/sqlite-store.ts")).sqliteStore(path));
 
-/** A log with branches is read more than once, so a pipe is first copied to a private file. */
-async function spooled(input: NodeJS.ReadableStream, name: string): Promise<OpenSource> {
-  const folder = await mkdtemp(join(tmpdir(), "goalpost-"));
-  const close = (): Promise<void> => rm(folder, { recursive: true, force: true });
+/** Takes `file` over, and fills it first with `fill`, if that is given. */
+async function openExport(file: FileHandle, name: string, fill?: AsyncIterable<Buffer | string>): Promise<OpenSource> {
   try {
-    const path = join(folder, "export.jsonl");
-    await pipeline(input, createWriteStream(path));
-    return { name, exported: await ExportLog.open(path, name), close };
+    if (fill) await writeFile(file, fill);
+    return { name, exported: await ExportLog.open(file, name), close: () => file.close() };
   } catch (error) {
-    await close();
+    await file.close();
     throw storageError(error, `read ${name}`);
   }
+}
+
+/** A log may be read more than once, so a pipe is copied to a file. It has no name, so no exit leaves it behind. */
+async function spooled(input: NodeJS.ReadableStream, name: string): Promise<OpenSource> {
+  const path = join(tmpdir(), `goalpost-${crypto.randomUUID()}`);
+  const file = await open(path, "wx+", 0o600);
+  await rm(path);
+  return openExport(file, name, input);
 }

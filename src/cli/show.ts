@@ -1,0 +1,83 @@
+import { oneLine } from "../events/text.ts";
+import type { Stop, TaskStatus } from "../events/values.ts";
+import type { GoalState, PlanState, ThreadState } from "../projections/thread-state.ts";
+import { awaited } from "../projections/views.ts";
+import { show } from "../replay/states.ts";
+import { figure } from "../replay/summary.ts";
+import { BLANK, idText, indented, room, status, table } from "./layout.ts";
+import { bold, dim, type Line, type Span } from "./terminal.ts";
+import { reporting, threadVerb, wholeNumber } from "./verb.ts";
+
+export const showVerb = reporting(
+  threadVerb("show", "print the state, now or at any event", [".goalpost fix-ci", "run.jsonl --at 42 --json"]).option(
+    "--at <seq>",
+    "the state after this event",
+    wholeNumber,
+  ),
+  show,
+  stateLines,
+);
+
+export function stateLines(state: ThreadState): Line[] {
+  const { threadId, seq, goal, plan, todos, questions, turns, checking, restating, usage } = state;
+  const tokens = `${figure(usage.total_tokens)} tokens (${figure(usage.input_tokens)} in, ${figure(usage.output_tokens)} out)`;
+  const work = [
+    ...turns.map(({ id, kind }) => `a ${kind} turn, ${id}`),
+    ...(checking ? [`a check of the ${checking}`] : []),
+    ...(restating === undefined ? [] : [`restating “${restating}”`]),
+  ];
+  const asked = questions.map(({ text, options }) => (options.length > 0 ? `${text} (${options.join(" / ")})` : text));
+  const sections = [
+    goal && goalLines(goal),
+    plan && planLines(plan),
+    todos.length > 0 && [[bold("To-dos")], ...itemLines(todos)],
+    asked.length > 0 && [[bold("Open questions")], ...asked.map((text) => ["  ", fitted(text)])],
+    work.length > 0 && [[bold("Under way")], ...work.map((text) => ["  ", fitted(text)])],
+  ].filter((section) => Array.isArray(section));
+  return [
+    [bold(idText(threadId)), dim(` at #${seq} · ${tokens}${usage.cost ? ` · cost ${figure(usage.cost)}` : ""}`)],
+    ...(sections.length > 0 ? sections : [[["No goal, plan or to-dos."]]]).flatMap((lines) => [BLANK, ...lines]),
+  ];
+}
+
+const fitted = (text: string): string => oneLine(text, room(16));
+const stopText = (stop: Stop | undefined): string | undefined => stop && `${stop.reason}: ${stop.detail}`;
+
+function facts(named: Record<string, string | false | undefined>): Line[] {
+  return indented(table(Object.entries(named).flatMap(([name, text]) => (text ? [[dim(name), fitted(text)]] : []))));
+}
+
+function goalLines(goal: GoalState): Line[] {
+  const { objective, request, progress, reason, waiting, stop, pursuit, phase, iteration } = goal;
+  return [
+    [bold("Goal "), status(goal.status), dim(` · ${phase === "planning" ? phase : pursuit} · iteration ${iteration}`)],
+    ...facts({
+      objective,
+      "as typed": request !== objective && request,
+      stopped: stopText(stop),
+      "waits for": waiting && awaited(waiting).replace(/^you/, "the user"),
+      progress: progress !== reason && progress,
+      "last check": reason,
+    }),
+  ];
+}
+
+function planLines(plan: PlanState): Line[] {
+  const { goal, version, rules, files, check, stop, tasks } = plan;
+  return [
+    [bold("Plan "), status(plan.status), dim(version > 0 ? ` · version ${version}` : "")],
+    ...facts({ goal, rules: rules.join("; "), files: files.join(", "), check, stopped: stopText(stop) }),
+    ...itemLines(tasks),
+  ];
+}
+
+type Item = { id: string; title: string; status: TaskStatus; result?: string; error?: string };
+
+function itemLines(items: readonly Item[]): Line[] {
+  const rows = items.map(({ id, status: word }): Span[] => [dim(oneLine(id, 24)), status(word)]);
+  return table(rows).map((line, index) => {
+    const { title, result, error } = items[index] as Item;
+    const [name, note] = [fitted(title), error ?? result];
+    return ["  ", ...line, name, dim(note ? ` · ${oneLine(note, room(name.length + 24))}` : "")];
+  });
+}

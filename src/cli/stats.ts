@@ -1,0 +1,73 @@
+import { oneLine } from "../events/text.ts";
+import { type Meter, type Stats, stats } from "../replay/stats.ts";
+import { figure, plural } from "../replay/summary.ts";
+import { BLANK, duration, idText, status, table } from "./layout.ts";
+import { bold, dim, type Line, type Span } from "./terminal.ts";
+import { reporting, threadVerb } from "./verb.ts";
+
+const ROWS = 20;
+
+export const statsVerb = reporting(
+  threadVerb("stats", "count turns, tokens, cost and time, by task and iteration", [".goalpost fix-ci"]).option(
+    "--all",
+    `print every row, not just the ${ROWS} that used most`,
+  ),
+  stats,
+  statsLines,
+);
+
+const COLUMNS = ["turns", "checks", "calls", "failed", "tokens in", "tokens out", "cost", "time"].map(dim);
+
+function cells({ turns, checks, calls, failedCalls, input_tokens, output_tokens, cost, ms }: Meter): Span[] {
+  const counts = [turns, checks, calls, failedCalls, input_tokens, output_tokens];
+  return [...counts.map(amount), cost ? cost.toFixed(4) : dim("-"), duration(ms)];
+}
+
+const amount = (value: number): Span => (value ? figure(value) : dim("-"));
+
+function statsLines(report: Stats, { all }: { all?: true }): Line[] {
+  const { threadId, events, elapsedMs, total, abandoned, kinds, tasks, iterations, tools } = report;
+  const notes: Line[] = [];
+
+  function section<Row extends Meter>(title: string, rows: Row[], ends: (row: Row) => [string, Span]): Span[][] {
+    const most = new Set(rows.toSorted((a, b) => b.total_tokens - a.total_tokens || b.ms - a.ms).slice(0, ROWS));
+    const shown = all ? rows : rows.filter((row) => most.has(row));
+    if (shown.length < rows.length)
+      notes.push([
+        dim(`These are the ${ROWS} of ${plural(rows.length, title)} that used most. --all prints them all.`),
+      ]);
+    const body = shown.map((row) => ends(row).toSpliced(1, 0, ...cells(row)));
+    return rows.length > 0 ? [[], [bold(`By ${title}`), ...COLUMNS], ...body] : [];
+  }
+
+  const meters = [
+    [bold("By kind"), ...COLUMNS],
+    ...Object.entries(kinds).map(([kind, meter]) => [kind, ...cells(meter)]),
+    ...(Object.values(abandoned).some(Boolean) ? [["abandoned branches", ...cells(abandoned)]] : []),
+    [bold("total"), ...cells(total)],
+    ...section("task", tasks, (task) => [oneLine(`${task.taskId} ${task.title}`, 32), status(task.status)]),
+    ...section("iteration", iterations, ({ iteration, seq, verdict = "" }) => [
+      `${iteration} at #${seq}`,
+      status(verdict),
+    ]),
+  ];
+  const byTool = [
+    [bold("By tool"), dim("calls"), dim("failed"), dim("time")],
+    ...tools.map(({ name, calls, failedCalls, ms }) => [
+      oneLine(name, 32),
+      amount(calls),
+      amount(failedCalls),
+      duration(ms),
+    ]),
+  ];
+  return [
+    [
+      bold(idText(threadId)),
+      dim(` · ${plural(events, "event")} over ${duration(elapsedMs)} · ${plural(total.total_tokens, "token")}`),
+    ],
+    BLANK,
+    ...table(meters, "lrrrrrrrr"),
+    ...notes,
+    ...(tools.length > 0 ? [BLANK, ...table(byTool, "lrrr")] : []),
+  ];
+}

@@ -1,0 +1,48 @@
+import { oneLine } from "../events/text.ts";
+import { figure } from "../replay/summary.ts";
+import { type Explanation, why } from "../replay/why.ts";
+import { excerpt } from "./event-lines.ts";
+import { BLANK, duration, quotation, room, status, wrap } from "./layout.ts";
+import { bold, dim, type Line } from "./terminal.ts";
+import { reporting, threadVerb, wholeNumber } from "./verb.ts";
+
+export const whyVerb = reporting(
+  threadVerb("why", "explain why the goal or plan is where it is, and what would move it on", [
+    ".goalpost fix-ci",
+    "run.jsonl --at 42",
+  ]).option("--at <seq>", "as things stood after this event", wholeNumber),
+  why,
+  ({ explanations }) => explanations.flatMap((each, index) => [...(index > 0 ? [BLANK] : []), ...lines(each)]),
+);
+
+const SUBJECTS = { goal: "Goal", plan: "Plan", thread: "Thread" };
+
+function lines(explanation: Explanation): Line[] {
+  const { subject, status: word, title, reason, followsPlan, cause, allowance, chain, next } = explanation;
+  const headline = [bold(`${SUBJECTS[subject]} `), status(word, reason ? `${word} (${reason})` : word)];
+  if (followsPlan) return [[...headline, dim(", following its plan")]];
+  const section = (heading: Line, body: Line[]): Line[] => (body.length > 0 ? [BLANK, heading, ...body] : []);
+  return [
+    headline,
+    ...(title ? [["  ", oneLine(title, room(2))]] : []),
+    ...(allowance ? [[dim(`  Used ${used(allowance)}.`)]] : []),
+    ...(cause ? section([bold("Because"), dim(` of #${cause.seq} ${cause.type}`)], quotation(cause.text)) : []),
+    ...section([bold("How it got here")], excerpt(chain, cause?.seq)),
+    ...section(
+      [bold("What would move it on")],
+      next.flatMap((text) => wrap(oneLine(text, 1000), 4).map((line, index) => [index === 0 ? "  - " : "    ", line])),
+    ),
+  ];
+}
+
+function used({ spent, limits }: NonNullable<Explanation["allowance"]>): string {
+  const of = (amount: number, limit: number | undefined, text = figure): string =>
+    limit === undefined ? text(amount) : `${text(amount)} of ${text(limit)}`;
+  const parts = [
+    spent.turns > 0 && `${of(spent.turns, limits.goalTurns)} turns`,
+    spent.tokens > 0 && `${of(spent.tokens, limits.tokens)} tokens`,
+    spent.cost > 0 && `cost ${of(spent.cost, limits.cost)}`,
+    spent.workMs > 0 && `${of(spent.workMs, limits.workMs, duration)} of work`,
+  ];
+  return parts.filter(Boolean).join(", ");
+}

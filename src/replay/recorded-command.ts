@@ -1,0 +1,57 @@
+import type { EventOf, LoggedEvent } from "../events/schemas.ts";
+import type { AnyCommand } from "../machines/decide.ts";
+import { DEFAULT_LIMITS, type Settings } from "../machines/settings.ts";
+
+/** The event that holds a commit's command. Only the closing of open calls is recorded before it. */
+export function causeOf(events: readonly LoggedEvent[]): LoggedEvent {
+  const closes = (event: LoggedEvent): boolean => event.type === "tool.finished" && event.fault === "unknown";
+  return events.find((event) => !closes(event)) ?? (events[0] as LoggedEvent);
+}
+
+const COMMANDS: Partial<Record<LoggedEvent["type"], AnyCommand["type"]>> = {
+  "input.received": "input",
+  "turn.ended": "turn.end",
+  "turn.failed": "turn.fail",
+  "history.compacted": "turn.compact",
+  "tool.finished": "tool.finish",
+  "usage.spent": "spend",
+  "check.ended": "check.end",
+  "check.failed": "check.fail",
+  "restate.ended": "restate.end",
+  "thread.interrupted": "interrupt",
+  "thread.forked": "fork",
+};
+
+/** The command that a commit records. Each has the fields of its event, under the same names. */
+export function commandOf(events: readonly LoggedEvent[]): AnyCommand {
+  const cause = causeOf(events);
+  if (cause.type === "tool.called") return callOf(cause, events[1]);
+  const type = COMMANDS[cause.type];
+  return type ? ({ ...cause, type } as AnyCommand) : { type: "advance" };
+}
+
+function callOf(called: EventOf<"tool.called">, next: LoggedEvent | undefined): AnyCommand {
+  const { input, builtIn } = called;
+  // The host's schemas are not in the log, and nor is input that was not JSON: their verdicts stand as recorded.
+  const judgedOutside = !builtIn || input === null;
+  const problem = judgedOutside && next?.type === "tool.finished" && next.fault === "invalid" ? next.output : undefined;
+  return { ...called, type: "tool.call", host: !builtIn, problem };
+}
+
+/** A turn outside any goal or plan records no limits. One that reached the host's is recorded as failed. */
+const UNRECORDED = { ...DEFAULT_LIMITS, toolCallsPerTurn: Number.POSITIVE_INFINITY };
+
+/** The settings of the engine that decided a commit, as far as they bore on it. */
+export function settingsOf(events: readonly LoggedEvent[]): Settings {
+  const settings: Settings = { limits: UNRECORDED, hasChecker: false, hasRestater: false };
+  for (const event of events) {
+    if ("terms" in event && event.terms) {
+      settings.limits = event.terms.limits;
+      settings.hasChecker = event.terms.checked;
+    }
+    if ("pursuit" in event) settings.pursuit = event.pursuit;
+    if (event.type === "restate.requested") settings.hasRestater = true;
+    if (event.type === "plan.opened" && event.by === "engine") settings.startInPlanMode = true;
+  }
+  return settings;
+}

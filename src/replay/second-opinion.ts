@@ -1,0 +1,42 @@
+import { checkOf } from "../engine/check-job.ts";
+import { outputText } from "../engine/host-tools.ts";
+import type { Checker } from "../engine/ports.ts";
+import { readVerdict } from "../engine/verdict.ts";
+import { errorText } from "../events/error.ts";
+import type { Verdict } from "../events/values.ts";
+import { DEFAULT_LIMITS } from "../machines/settings.ts";
+import type { CheckFault, OpenCheck, State } from "../projections/state.ts";
+
+/** What came of asking a checker. */
+export type Answer = { verdict: Verdict } | CheckFault;
+
+/** Asks `checker` what the recorded one was asked in `state`, with the same time limit. */
+export async function ask(checker: Checker, state: State, open: OpenCheck): Promise<Answer> {
+  const { checkMs } = state[open.subject]?.terms?.limits ?? DEFAULT_LIMITS;
+  const controller = new AbortController();
+  const { signal } = controller;
+  const timeUp = (): void => controller.abort(new Error(`The check timed out after ${checkMs} ms (limits.checkMs).`));
+  const timer = setTimeout(timeUp, Math.min(checkMs, 2 ** 31 - 1));
+  const aborted = new Promise<never>((_, reject) => signal.addEventListener("abort", () => reject(signal.reason)));
+  try {
+    const answer = await Promise.race([checker(checkOf(state, open, { spend: async () => true, signal })), aborted]);
+    const verdict = readVerdict(answer);
+    return verdict ? { verdict } : { fault: "unreadable", detail: outputText(answer) };
+  } catch (error) {
+    return { fault: "error", detail: errorText(error) };
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+/** Reasons are prose, and may differ. What the rules act on may not. */
+export function agree(one: Answer, other: Answer): boolean {
+  return gist(one) === gist(other);
+}
+
+/** An answer in a word or three. */
+export function gist(answer: Answer): string {
+  if ("fault" in answer) return answer.fault;
+  const { outcome, progress } = answer.verdict;
+  return outcome === "unmet" && progress === false ? "unmet, no progress" : outcome;
+}

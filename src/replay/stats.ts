@@ -1,0 +1,213 @@
+import type { EventOf, LoggedEvent } from "../events/schemas.ts";
+import type { TaskStatus, TurnKind, Verdict } from "../events/values.ts";
+import { branchRanges } from "../projections/branch.ts";
+import type { UsageTotals } from "../projections/state.ts";
+import { type ThreadOptions, withThread } from "./recording.ts";
+import type { Source } from "./source.ts";
+
+export interface Meter extends UsageTotals {
+  turns: number;
+  checks: number;
+  calls: number;
+  failedCalls: number;
+  /** Time in turns, checks and restatements. Work that crashed counts until it was last heard from. */
+  ms: number;
+}
+
+export interface TaskStats extends Meter {
+  planId: string;
+  taskId: string;
+  title: string;
+  status: TaskStatus;
+}
+
+/** One turn toward a goal, with the checks that followed it. */
+export interface IterationStats extends Meter {
+  goalId: string;
+  iteration: number;
+  /** Where its turn started. */
+  seq: number;
+  verdict?: Verdict["outcome"];
+}
+
+/** All but `total` and `elapsedMs` cover the current branch alone. */
+export interface Stats {
+  threadId: string;
+  events: number;
+  /** From the first event to the last. */
+  elapsedMs: number;
+  total: Meter;
+  /** The part of `total` that rewinds have left behind. */
+  abandoned: Meter;
+  kinds: Partial<Record<TurnKind | "check" | "restate", Meter>>;
+  tasks: TaskStats[];
+  iterations: IterationStats[];
+  tools: { name: string; calls: number; failedCalls: number; ms: number }[];
+}
+
+/** Turns, tokens, cost and time: in all, and by kind of work, task, iteration and tool. */
+export function stats(source: Source, options: ThreadOptions = {}): Promise<Stats> {
+  return withThread(source, options, async ({ threadId, log, head }) => {
+    const whole = new Tally();
+    await log.scan([{ first: 1, last: head }], (event) => whole.add(event));
+    const current = whole.rewinds.length > 0 ? new Tally() : whole;
+    if (current !== whole) await log.scan(branchRanges(whole.rewinds, head), (event) => current.add(event));
+
+    const { total, elapsedMs } = whole;
+    const abandoned = meter();
+    for (const key of Object.keys(total) as (keyof Meter)[]) abandoned[key] = total[key] - current.total[key];
+    const { kinds, tasks, iterations } = current;
+    const tools = [...current.tools.values()].sort((a, b) => b.calls - a.calls);
+    return { threadId, events: head, elapsedMs, total, abandoned, kinds, tasks, iterations, tools };
+  });
+}
+
+function meter(): Meter {
+  const usage = { input_tokens: 0, output_tokens: 0, total_tokens: 0, cost: 0 };
+  return { turns: 0, checks: 0, calls: 0, failedCalls: 0, ...usage, ms: 0 };
+}
+
+/** A turn, check or restatement, and the meters that it runs up. */
+interface Work {
+  meters: Meter[];
+  heardAt: number;
+}
+
+/** Usage may come after its work has ended. Once this much more has started, it counts in the total alone. */
+const REMEMBERED = 10_000;
+
+class Tally {
+  readonly total = meter();
+  readonly kinds: Stats["kinds"] = {};
+  readonly tasks: TaskStats[] = [];
+  readonly iterations: IterationStats[] = [];
+  readonly tools = new Map<string, Stats["tools"][number]>();
+  readonly rewinds: EventOf<"thread.rewound">[] = [];
+  elapsedMs = 0;
+
+  readonly #open = new Map<string, Work>();
+  #ended = [new Map<string, Work>(), new Map<string, Work>()] as const;
+  readonly #calls = new Map<string, EventOf<"tool.called">>();
+  #titles: string[] = [];
+  #rows: TaskStats[] = [];
+  #judged: IterationStats | undefined;
+  #firstAt: number | undefined;
+
+  add(event: LoggedEvent): void {
+    const { at } = event;
+    this.#firstAt ??= at;
+    this.elapsedMs = Math.max(this.elapsedMs, at - this.#firstAt);
+    if ("taskId" in event && "to" in event) {
+      const row = this.#rows[event.order];
+      if (row) row.status = event.to;
+    }
+    switch (event.type) {
+      case "plan.proposed":
+        this.#titles = event.proposal.tasks.map(({ title }) => title);
+        this.#rows = [];
+        break;
+      case "plan.repairing":
+        this.#titles[event.task.order] = event.task.title;
+        break;
+      case "turn.started":
+        for (const each of this.#start(event.turnId, event.kind, at, this.#rowOf(event))) each.turns++;
+        break;
+      case "check.started": {
+        const last = this.iterations.at(-1);
+        this.#judged = last?.goalId === event.subjectId ? last : undefined;
+        for (const each of this.#start(event.checkId, "check", at, this.#judged)) each.checks++;
+        break;
+      }
+      case "restate.started":
+        this.#start(event.restateId, "restate", at);
+        break;
+      case "tool.called":
+        this.#calls.set(event.callId, event);
+        for (const each of this.#heard(event.turnId, at)) each.calls++;
+        break;
+      case "tool.finished":
+        this.#finishCall(event);
+        break;
+      case "usage.spent": {
+        const { input_tokens = 0, output_tokens = 0, cost = 0 } = event.usage;
+        for (const each of this.#heard(event.workId, at)) {
+          each.input_tokens += input_tokens;
+          each.output_tokens += output_tokens;
+          each.total_tokens += input_tokens + output_tokens;
+          each.cost += cost;
+        }
+        break;
+      }
+      case "turn.ended":
+      case "turn.failed":
+      case "turn.aborted":
+        this.#end(event.turnId, event);
+        break;
+      case "check.ended":
+      case "check.failed":
+      case "check.aborted":
+        if (this.#judged && "verdict" in event) this.#judged.verdict = event.verdict.outcome;
+        this.#end(event.checkId, event);
+        break;
+      case "restate.ended":
+      case "restate.aborted":
+        this.#end(event.restateId, event);
+        break;
+      case "thread.rewound":
+        this.rewinds.push(event);
+    }
+  }
+
+  #rowOf({ planId, taskId, order, goalId, seq }: EventOf<"turn.started">): Meter | undefined {
+    if (planId !== undefined && taskId !== undefined && order !== undefined) {
+      if (!this.#rows[order]) {
+        this.#rows[order] = { planId, taskId, title: this.#titles[order] ?? "", status: "doing", ...meter() };
+        this.tasks.push(this.#rows[order]);
+      }
+      return this.#rows[order];
+    }
+    if (goalId === undefined) return undefined;
+    const last = this.iterations.at(-1);
+    this.iterations.push({ goalId, iteration: last?.goalId === goalId ? last.iteration + 1 : 1, seq, ...meter() });
+    return this.iterations.at(-1);
+  }
+
+  #start(id: string, kind: keyof Stats["kinds"], at: number, row?: Meter): Meter[] {
+    this.kinds[kind] ??= meter();
+    const meters = [this.total, this.kinds[kind], ...(row ? [row] : [])];
+    this.#open.set(id, { meters, heardAt: at });
+    return meters;
+  }
+
+  /** The meters of a piece of work, with its time counted up to `at` if it is under way. */
+  #heard(id: string, at: number | undefined): Meter[] {
+    const work = this.#open.get(id);
+    if (!work) return (this.#ended[0].get(id) ?? this.#ended[1].get(id))?.meters ?? [this.total];
+    if (at !== undefined && at > work.heardAt) {
+      for (const each of work.meters) each.ms += at - work.heardAt;
+      work.heardAt = at;
+    }
+    return work.meters;
+  }
+
+  #end(id: string, { at, cause }: { at: number; cause?: string }): void {
+    this.#heard(id, cause === "crash" || cause === "branched" ? undefined : at);
+    const work = this.#open.get(id);
+    if (work) this.#ended[0].set(id, work);
+    this.#open.delete(id);
+    if (this.#ended[0].size >= REMEMBERED) this.#ended = [new Map(), this.#ended[0]];
+  }
+
+  #finishCall({ callId, turnId, ok, fault, at }: EventOf<"tool.finished">): void {
+    const heardAt = fault === "unknown" ? undefined : at;
+    for (const each of this.#heard(turnId, heardAt)) if (!ok) each.failedCalls++;
+    const call = this.#calls.get(callId);
+    if (!call) return;
+    this.#calls.delete(callId);
+    const tool = this.tools.get(call.name) ?? { name: call.name, calls: 0, failedCalls: 0, ms: 0 };
+    this.tools.set(call.name, tool);
+    tool.calls++;
+    if (!ok) tool.failedCalls++;
+    tool.ms += Math.max(0, (heardAt ?? call.at) - call.at);
+  }
+}

@@ -1,0 +1,68 @@
+import { loadThread } from "../engine/snapshot.ts";
+import type { ThreadSummary } from "../engine/store.ts";
+import { GoalpostError } from "../events/error.ts";
+import { defined, type PlanStatus, type Stop } from "../events/values.ts";
+import type { State, UsageTotals } from "../projections/state.ts";
+import { type GoalState, goalState } from "../projections/thread-state.ts";
+import { openSource, type Source, type SourceOptions } from "./source.ts";
+
+export interface ThreadsOptions extends SourceOptions {
+  prefix?: string | undefined;
+}
+
+export interface ThreadOverview extends ThreadSummary {
+  plan?: { status: PlanStatus; goal: string; done: number; tasks: number; stop?: Stop };
+  goal?: GoalState;
+  usage?: UsageTotals;
+  /** Why its log cannot be read. It then has no plan, goal or usage. */
+  error?: string;
+}
+
+/** Every thread of a source, in no particular order. One damaged log does not hide the others. */
+export async function* threads(source: Source, options: ThreadsOptions = {}): AsyncGenerator<ThreadOverview> {
+  const { prefix = "" } = options;
+  const { store, exported, close } = await openSource(source, options);
+  try {
+    if (exported) {
+      const { threadId, head: seq } = exported;
+      if (!threadId.startsWith(prefix)) return;
+      const state = await exported.stateAt(seq);
+      for await (const { at } of exported.events({ first: seq, last: seq }))
+        yield overview({ threadId, seq, updatedAt: at }, state);
+      return;
+    }
+    for await (const summary of store.threads(prefix)) {
+      const row = await loadThread(store, summary.threadId).then(
+        (loaded) => loaded && overview(summary, loaded.state),
+        (error) => ({ ...summary, error: unreadable(error).message }),
+      );
+      if (row) yield row;
+    }
+  } finally {
+    await close();
+  }
+}
+
+/** The error, if it says that a log cannot be read. Any other is thrown on. */
+export function unreadable(error: unknown): GoalpostError {
+  if (error instanceof GoalpostError && (error.code === "damaged" || error.code === "newer_format")) return error;
+  throw error;
+}
+
+function overview(summary: ThreadSummary, state: State): ThreadOverview {
+  const { plan, goal, ledger } = state;
+  return defined({
+    ...summary,
+    plan:
+      plan &&
+      defined({
+        status: plan.status,
+        goal: plan.goal,
+        done: plan.board.counts.done,
+        tasks: plan.board.size,
+        stop: plan.stop,
+      }),
+    goal: goal && goalState(state, goal),
+    usage: ledger.usage,
+  });
+}

@@ -1,0 +1,117 @@
+import type { EventOf, LoggedEvent } from "../events/schemas.ts";
+import { causeOf } from "./recorded-command.ts";
+
+/** The last few of something. */
+class Last<Item> {
+  readonly items: Item[] = [];
+  readonly #count: number;
+
+  constructor(count: number) {
+    this.#count = count;
+  }
+
+  add(item: Item): void {
+    if (this.items.push(item) > this.#count) this.items.shift();
+  }
+}
+
+/** What tells most about one turn: its start and end, its last failed calls, and its last call. */
+export class TurnTrail {
+  readonly started: EventOf<"turn.started">;
+  ended: LoggedEvent | undefined;
+  readonly #open = new Map<string, LoggedEvent>();
+  readonly #failed = new Last<LoggedEvent[]>(3);
+  #lastCall: LoggedEvent[] = [];
+
+  constructor(started: EventOf<"turn.started">) {
+    this.started = started;
+  }
+
+  add(event: LoggedEvent): void {
+    if (event.type === "tool.called") this.#open.set(event.callId, event);
+    else if (event.type === "tool.finished") {
+      this.#lastCall = [this.#open.get(event.callId) ?? event, event];
+      this.#open.delete(event.callId);
+      if (!event.ok) this.#failed.add(this.#lastCall);
+    } else if (event.type.startsWith("turn.")) this.ended = event;
+  }
+
+  get events(): LoggedEvent[] {
+    const calls = [...this.#failed.items.flat(), ...this.#lastCall, ...this.#open.values()];
+    return [this.started, ...calls, ...(this.ended ? [this.ended] : [])];
+  }
+}
+
+/** The events that bear on where one goal or plan stands. */
+export class SubjectTrail {
+  /** The last event that moved it or made it wait. */
+  moved: LoggedEvent | undefined;
+  lastTurn: TurnTrail | undefined;
+  readonly birth: LoggedEvent[] = [];
+  readonly moves = new Last<LoggedEvent[]>(5);
+  readonly checks = new Last<LoggedEvent>(3);
+  /** By order: how each task that is failed or blocked came to be so. */
+  readonly stuck = new Map<number, LoggedEvent[]>();
+
+  get events(): LoggedEvent[] {
+    const stuck = [...this.stuck.values()].slice(0, 3).flat();
+    const turn = stuck.length > 0 ? [] : (this.lastTurn?.events ?? []);
+    return [...this.birth, ...this.moves.items.flat(), ...this.checks.items, ...stuck, ...turn];
+  }
+}
+
+/** Follows one branch, a commit at a time and in bounded memory, for the goal and plan that it ends with. */
+export class Trail {
+  readonly goal = new SubjectTrail();
+  readonly plan = new SubjectTrail();
+  readonly turns = new Map<string, TurnTrail>();
+  readonly questions = new Map<string, EventOf<"question.asked">>();
+  lastTurn: TurnTrail | undefined;
+  lastInput: LoggedEvent | undefined;
+  checkStarted: LoggedEvent | undefined;
+  readonly #ids: { goal: string | undefined; plan: string | undefined };
+  #checked: SubjectTrail | undefined;
+
+  constructor(ids: { goal: string | undefined; plan: string | undefined }) {
+    this.#ids = ids;
+  }
+
+  add(events: readonly LoggedEvent[]): void {
+    const cause = causeOf(events);
+    const ended = new Map<number | undefined, TurnTrail>();
+    for (const event of events) {
+      const subject = this.#subjectOf(event);
+      if (event.type === "turn.started") {
+        this.lastTurn = new TurnTrail(event);
+        this.turns.set(event.turnId, this.lastTurn);
+        if (subject) subject.lastTurn = this.lastTurn;
+      } else if (subject) this.#moved(subject, event, cause);
+      else if (event.type === "question.asked") this.questions.set(event.questionId, event);
+      else if ("questionId" in event) this.questions.delete(event.questionId);
+      else if ("turnId" in event && event.turnId !== undefined) {
+        const turn = this.turns.get(event.turnId);
+        turn?.add(event);
+        if (turn?.ended && this.turns.delete(event.turnId)) ended.set(turn.started.order, turn);
+      } else if ("taskId" in event && this.plan.birth.length > 0) {
+        if (event.to !== "failed" && event.to !== "blocked") this.plan.stuck.delete(event.order);
+        else this.plan.stuck.set(event.order, [...(ended.get(event.order)?.events ?? []), event]);
+      } else if (event.type === "check.started") {
+        this.checkStarted = event;
+        this.#checked = event.subjectId === this.#ids[event.subject] ? this[event.subject] : undefined;
+      } else if ("checkId" in event) this.#checked?.checks.add(event);
+      else if (event.type === "input.received") this.lastInput = event;
+    }
+  }
+
+  #subjectOf(event: LoggedEvent): SubjectTrail | undefined {
+    if ("goalId" in event && event.goalId !== undefined) return event.goalId === this.#ids.goal ? this.goal : undefined;
+    return "planId" in event && event.planId !== undefined && event.planId === this.#ids.plan ? this.plan : undefined;
+  }
+
+  #moved(subject: SubjectTrail, event: LoggedEvent, cause: LoggedEvent): void {
+    if ("to" in event || "stop" in event || "waiting" in event) subject.moved = event;
+    else if (event.type === "goal.noted") return;
+    if (subject.birth.length === 0) subject.birth.push(cause, event);
+    else subject.moves.add([cause, event]);
+  }
+}

@@ -1,0 +1,151 @@
+import type { LoggedEvent } from "../events/schemas.ts";
+import { defined, type Limits, type Stop } from "../events/values.ts";
+import { flag } from "../machines/step.ts";
+import { branchRanges } from "../projections/branch.ts";
+import { isOpen, liveGoal } from "../projections/queries.ts";
+import type { Account, Goal, Plan, State } from "../projections/state.ts";
+import { goalAdvice, planAdvice, threadAdvice } from "./advice.ts";
+import { seqIn, withThread } from "./recording.ts";
+import type { Source } from "./source.ts";
+import type { AtOptions } from "./states.ts";
+import { summarize } from "./summary.ts";
+import { type SubjectTrail, Trail } from "./trail.ts";
+
+export interface Why {
+  threadId: string;
+  seq: number;
+  /** Of the plan and the goal, whichever moved last first; and of the thread, when work outside them needs it. */
+  explanations: Explanation[];
+}
+
+export interface Explanation {
+  subject: "goal" | "plan" | "thread";
+  status: string;
+  /** The goal's objective, or the plan's goal. */
+  title: string;
+  reason?: Stop["reason"];
+  /** For a goal: it is where it is only because its plan is, so the plan's explanation is the one to read. */
+  followsPlan?: true;
+  /** What put it there, in the log's own words. */
+  cause?: { seq: number; type: LoggedEvent["type"]; text: string };
+  /** How much of its allowance is used. */
+  allowance?: { spent: Account["spent"]; limits: Limits };
+  /** Its start, its last moves and checks, and the telling parts of the turn behind them, in order. */
+  chain: LoggedEvent[];
+  /** What would move it on. */
+  next: string[];
+}
+
+/** Why the goal and the plan are where they are, on the branch that ends at `at`. */
+export function why(source: Source, options: AtOptions = {}): Promise<Why> {
+  return withThread(source, options, async (recording) => {
+    const { threadId, log, head } = recording;
+    const seq = seqIn(recording, "at", options.at);
+    const state = await log.stateAt(seq);
+    const { goal, plan } = state;
+    const trail = new Trail({ goal: goal?.id, plan: plan?.id });
+    let then = 0;
+    for (const range of branchRanges(state.ledger.rewinds, seq)) {
+      for await (const page of log.commits(range)) {
+        for (const { events } of page) {
+          trail.add(events.filter((event) => event.seq <= range.last));
+          then = events[0]?.at ?? then;
+        }
+      }
+    }
+
+    const now = seq === head ? Math.max(then, Date.now()) : then;
+    const explanations = [plan && ofPlan(state, plan, trail, now), goal && ofGoal(state, goal, trail, now)];
+    const goalMovedLast = (trail.goal.moved?.seq ?? 0) > (trail.plan.moved?.seq ?? 0);
+    if (goalMovedLast && !explanations[1]?.followsPlan) explanations.reverse();
+    const all = [ofThread(state, trail, now), ...explanations];
+    return { threadId, seq, explanations: all.filter((each) => each !== undefined) };
+  });
+}
+
+function ofGoal(state: State, goal: Goal, trail: Trail, now: number): Explanation {
+  const active = goal.stage === "active";
+  const waits = active && (goal.waiting || state.questions.some(({ owner }) => owner === goal.id));
+  return defined({
+    subject: "goal",
+    status: waits ? "waiting" : goal.stage,
+    title: goal.objective,
+    followsPlan: flag(followsPlan(goal, state.plan)),
+    ...account(state, goal, trail, trail.goal),
+    next: goalAdvice(state, goal, now),
+  });
+}
+
+function followsPlan({ planId, stage, stop }: Goal, plan: Plan | undefined): boolean {
+  if (!plan || planId !== plan.id) return false;
+  if (plan.status === "failed") return stop?.reason === "plan_stopped";
+  return stage === "cleared" ? plan.status === "cancelled" : plan.status !== "cancelled";
+}
+
+function ofPlan(state: State, plan: Plan, trail: Trail, now: number): Explanation {
+  return defined({
+    subject: "plan",
+    status: plan.status,
+    title: plan.goal || plan.request,
+    ...account(state, plan, trail, trail.plan),
+    next: planAdvice(state, plan, now),
+  });
+}
+
+function account(state: State, { id, stop, terms, spent }: Goal | Plan, trail: Trail, own: SubjectTrail) {
+  const questions = [...trail.questions.values()].filter(({ owner }) => owner === id);
+  const turns = [...trail.turns.values()].filter(({ started }) => started.goalId === id || started.planId === id);
+  const check = state.check?.subjectId === id ? trail.checkStarted : undefined;
+  // A check that came after the last move, or with a wait, is what keeps it where it is.
+  const verdict = own.checks.items.at(-1);
+  const since = (own.moved?.seq ?? 0) - (own.moved?.type === "goal.waiting" ? 2 : 0);
+  const cause = stop ? own.moved : (questions[0] ?? (verdict && verdict.seq > since ? verdict : own.moved));
+  const used = terms && Object.values(spent).some(Boolean);
+  return {
+    reason: stop?.reason,
+    cause: cause && quoted(cause),
+    allowance: used ? { spent, limits: terms.limits } : undefined,
+    chain: inOrder([...own.events, ...questions, ...turns.flatMap(({ events }) => events), check]),
+  };
+}
+
+/** Covers what belongs to no goal or plan: a restatement, a plain turn that failed, or a thread with neither. */
+function ofThread(state: State, trail: Trail, now: number): Explanation | undefined {
+  const { goal, plan, restating, questions } = state;
+  const { lastTurn, lastInput } = trail;
+  const plain = lastTurn?.started.kind === "chat";
+  const failure = plain && lastTurn.ended?.type === "turn.failed" ? lastTurn.ended : undefined;
+  const advice = threadAdvice(state, now);
+  const covered = isOpen(plan) || liveGoal(state)?.stage === "active";
+  if ((goal || plan) && !restating && !failure && (covered || advice.length === 0)) return undefined;
+
+  const asked = [...trail.questions.values()];
+  const cause = failure ?? asked[0];
+  const resting = failure ? "stopped by an error" : "at rest";
+  return defined({
+    subject: "thread" as const,
+    status: questions.length > 0 ? "waiting" : advice.length > 0 && !failure ? "working" : resting,
+    title: restating ? `Restating the goal: ${restating.text}` : goal || plan ? "" : "It has no goal and no plan.",
+    reason: failure && ("turn_error" as const),
+    cause: cause && quoted(cause),
+    chain: inOrder([lastInput, ...asked, ...(plain ? lastTurn.events : [])]),
+    next: advice.length > 0 ? advice : ["Send a message."],
+  });
+}
+
+function quoted(event: LoggedEvent): Explanation["cause"] {
+  return { seq: event.seq, type: event.type, text: wordsIn(event) ?? summarize(event) };
+}
+
+function wordsIn(event: LoggedEvent): string | undefined {
+  if ("stop" in event) return event.stop.detail;
+  if ("verdict" in event) return event.verdict.reason;
+  if ("reason" in event) return event.reason;
+  if ("detail" in event) return event.detail;
+  if (event.type === "turn.failed") return event.error;
+  return event.type === "question.asked" ? event.text : undefined;
+}
+
+function inOrder(events: (LoggedEvent | undefined)[]): LoggedEvent[] {
+  return [...new Set(events)].filter((event) => event !== undefined).sort((a, b) => a.seq - b.seq);
+}
