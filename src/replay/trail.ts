@@ -53,6 +53,15 @@ export class SubjectTrail {
   /** By order: how each task that is failed or blocked came to be so. */
   readonly stuck = new Map<number, LoggedEvent[]>();
 
+  /** What last bore on it: a move, a check, or a turn that threw. A wait that a check caused is told by that check. */
+  get latest(): LoggedEvent | undefined {
+    const { moved } = this;
+    const [check, ended] = [this.checks.items.at(-1), this.lastTurn?.ended];
+    if (moved?.type === "goal.waiting" && check?.seq === moved.seq - 1) return check;
+    const candidates = [moved, check, ended?.type === "turn.failed" ? ended : undefined];
+    return candidates.filter((event) => event !== undefined).sort((a, b) => b.seq - a.seq)[0];
+  }
+
   get events(): LoggedEvent[] {
     const stuck = [...this.stuck.values()].slice(0, 3).flat();
     const turn = stuck.length > 0 ? [] : (this.lastTurn?.events ?? []);

@@ -96,10 +96,7 @@ function account(state: State, { id, stop, terms, spent }: Goal | Plan, trail: T
   const questions = [...trail.questions.values()].filter(({ owner }) => owner === id);
   const turns = [...trail.turns.values()].filter(({ started }) => started.goalId === id || started.planId === id);
   const check = state.check?.subjectId === id ? trail.checkStarted : undefined;
-  // A check that came after the last move, or with a wait, is what keeps it where it is.
-  const verdict = own.checks.items.at(-1);
-  const since = (own.moved?.seq ?? 0) - (own.moved?.type === "goal.waiting" ? 2 : 0);
-  const cause = stop ? own.moved : (questions[0] ?? (verdict && verdict.seq > since ? verdict : own.moved));
+  const cause = stop ? own.moved : (questions[0] ?? own.latest);
   const used = terms && Object.values(spent).some(Boolean);
   return {
     reason: stop?.reason,
