@@ -2,6 +2,7 @@ import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { errorText, GoalpostError } from "../events/error.ts";
 import { diffVerb } from "./diff.ts";
+import { inspectVerb } from "./inspect.ts";
 import { logVerb } from "./log.ts";
 import { rerunVerb } from "./rerun.ts";
 import { showVerb } from "./show.ts";
@@ -18,6 +19,7 @@ export const VERBS = [
   threadsVerb,
   whyVerb,
   logVerb,
+  inspectVerb,
   showVerb,
   diffVerb,
   treeVerb,

@@ -1,3 +1,4 @@
+export { type InspectOptions, type Inspector, inspect } from "../inspector/inspect.ts";
 export type { Branch } from "../replay/branches.ts";
 export type { Change } from "../replay/changes.ts";
 export type { ThreadOptions } from "../replay/recording.ts";

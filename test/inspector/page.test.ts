@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { memoryStore } from "goalpost";
+import { inspect } from "goalpost/replay";
 import { expect, inject, it, onTestFinished } from "vitest";
-import { inspect } from "../../src/inspector/inspect.ts";
 import { describeInBrowser } from "../support/browser.ts";
 import { diligent, harness } from "../support/harness.ts";
 import { tellStory } from "./story.ts";

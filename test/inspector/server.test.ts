@@ -3,8 +3,8 @@ import { request } from "node:http";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { memoryStore } from "goalpost";
+import { inspect } from "goalpost/replay";
 import { describe, expect, inject, it, onTestFinished } from "vitest";
-import { inspect } from "../../src/inspector/inspect.ts";
 import { tellStory } from "./story.ts";
 
 const store = memoryStore();
