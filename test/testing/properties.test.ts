@@ -4,6 +4,7 @@ import { commandSchema, eventProblem, evolve, graft, initialState, replay } from
 import {
   arbitraries,
   checkLog,
+  LOG_INVARIANTS,
   LogChecker,
   scriptedAgent,
   scriptedChecker,
@@ -103,4 +104,16 @@ test("generated scenarios can be simulated", async () => {
     expect((await simulate(scenario)).violations).toEqual([]);
   });
   await fc.assert(property, runs(20));
+});
+
+test("events out of place are reported, and make neither the reducers nor the checker throw", () => {
+  const property = fc.property(any.log, fc.array(fc.tuple(fc.nat(), fc.nat()), { minLength: 1 }), (log, copies) => {
+    const events = eventsOf(log);
+    fc.pre(events.length > 0);
+    const forged = events.slice();
+    for (const [from, to] of copies) forged[to % events.length] = events[from % events.length];
+    const commits = forged.map((event, index) => ({ events: [{ ...event, seq: index + 1 }] }));
+    for (const { invariant } of checkLog(commits)) expect(LOG_INVARIANTS).toHaveProperty(invariant);
+  });
+  fc.assert(property, runs(60));
 });

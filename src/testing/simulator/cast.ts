@@ -146,7 +146,7 @@ export class Cast {
     handle: Handle,
     adapter: (handle: Handle) => Promise<T>,
   ): Promise<T> {
-    await this.#cue(owner, who, handle.signal, () => "the host's own runs");
+    await this.#cue(owner, who, handle.signal, () => "the host's code runs");
     return this.#real.trackWith(handle, adapter).catch((error) => {
       if (!handle.signal.aborted) this.#audit.threw(error, `The ${who}`);
       throw error;

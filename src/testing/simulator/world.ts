@@ -13,8 +13,8 @@ import type { Scenario, Step } from "./scenario.ts";
 import { collect, User } from "./user.ts";
 
 const LEASE_MS = 900;
-/** Winding down takes a round for each turn and check, and for each half second of waiting. */
-const ROUNDS = 400;
+/** How long winding down may take, in virtual time. */
+const WIND_DOWN_MS = 300_000;
 
 /** Several engines on one store, a user and the adapters, all in virtual time. */
 export class World {
@@ -90,9 +90,10 @@ export class World {
     this.trace.push("faults end, and the work left is finished");
     for (const process of this.#processes) process.store.heal();
     await this.#settle();
-    for (let round = 0; this.#restless() && !this.failed; round++) {
-      if (round === ROUNDS) return this.audit.fail("comes-to-rest", `${this.#restless()}.`);
-      if (this.#cast.work({ do: "work" })) await this.#settle();
+    const deadline = this.#clock.now() + WIND_DOWN_MS;
+    while (this.#restless() && !this.failed) {
+      if (this.#clock.now() > deadline) return this.audit.fail("comes-to-rest", `${this.#restless()}.`);
+      if (!this.#cast.idle) await this.take({ do: "work" });
       else {
         if (this.#disturbed && !this.#scenario.recover) for (const id of this.audit.lives.keys()) this.#resume(id);
         await this.#clock.advance(500);
