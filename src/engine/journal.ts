@@ -35,6 +35,7 @@ export interface Write {
 const SNAPSHOT_AFTER = 128 * 1024;
 /** Further behind than this, with nobody listening, loading afresh beats folding commit by commit. */
 const RELOAD_AFTER = 5000;
+const UNEXPLAINED_CONFLICTS = 5;
 const READ_BACK_DELAYS = [20, 100, 500];
 
 /** One thread's log and its current state. State advances, and listeners hear, only once the store has confirmed. */
@@ -91,7 +92,7 @@ export class Journal {
     const { store, clock, newId } = this.#setup;
     const doubt = this.#doubts.get(command);
     if (doubt && (await this.#landed(doubt.id, doubt.after)) !== false) return { events: [], state: this.state };
-    for (;;) {
+    for (let unexplained = 0; ; ) {
       if (log && log.logId !== this.log?.logId) return "deposed";
       const { state: before, threadId } = this;
       const now = clock.now();
@@ -126,7 +127,8 @@ export class Journal {
         return decision;
       }
       await this.refresh();
-      if (this.state === before) {
+      // The commit that won may have been deleted since, with its thread.
+      if (this.state === before && ++unexplained === UNEXPLAINED_CONFLICTS) {
         throw new GoalpostError(
           "storage",
           `The store reported a conflict at seq ${before.seq}, but has no newer commit.`,

@@ -43,3 +43,19 @@ test("recover still serves a thread whose retry, after a fault, was overtaken by
   });
   expect(events.filter(({ type }) => type === "turn.ended")).toHaveLength(3);
 });
+
+test("input that loses the race to create a thread, which is then deleted, starts it afresh", async () => {
+  const events = await played({
+    engines: 2,
+    quiet: true,
+    steps: [
+      ...[{ do: "fault", effect: "delay" }, say("Loser"), say("Winner", 1)],
+      ...[
+        { do: "heal", race: 0 },
+        { do: "fault", effect: "delay", on: "read" },
+        { do: "delete", engine: 1 },
+      ],
+    ],
+  });
+  expect(events[0].command.text).toBe("Loser");
+});
