@@ -14,7 +14,7 @@ export async function writeTurns(params) {
   const ends = [];
   for await (const { type, seq } of engine.events("goal")) if (type === "turn.ended") ends.push(seq);
   await engine.close();
-  // The next turn's start shares a commit with the check, so this is the last point with just half the turns.
+  // Just before the next turn ends, the thread holds half its replies and verdicts.
   return { events, turns: params.steps, middle: ends[params.steps / 2] - 1 };
 }
 

@@ -1,5 +1,5 @@
+import { count, duration, goal, megabytes, rounded, times } from "../harness/figures.js";
 import { job } from "../harness/job.js";
-import { count, duration, goal, megabytes, rounded, times } from "../harness/report.js";
 import { STORES } from "./stores.js";
 
 const SIZES = { tasks: [100, 1000, 10_000], turns: [100, 1000, 10_000, 100_000] };

@@ -1,5 +1,5 @@
+import { duration, goal, megabytes, times } from "../harness/figures.js";
 import { job } from "../harness/job.js";
-import { duration, goal, megabytes, times } from "../harness/report.js";
 import { STORES } from "./stores.js";
 
 /** goalpost beside the best of `peers`, a job for each by name. */

@@ -1,5 +1,5 @@
+import { count, duration, times } from "../harness/figures.js";
 import { job } from "../harness/job.js";
-import { count, duration, times } from "../harness/report.js";
 import { STORES } from "./stores.js";
 
 /** `jobAt(size)` at the usual size and at ten times that. */
@@ -66,6 +66,23 @@ export const stored = {
   ],
 };
 
+const verbRow = (verb, label = verb, options = {}) =>
+  row(`cli-${verb}`, `\`${label}\``, 1000, onTurns("cli.verb", { verb }, options));
+
+export const cli = {
+  title: "The command line, on a stored goal of N turns",
+  note: `Each whole command, Node's start included, on ${STORES[store]}. A turn is four events.`,
+  columns,
+  rows: [
+    ...["threads", "log", "diff", "tree", "why", "stats", "verify", "rerun", "export"].map((verb) => verbRow(verb)),
+    verbRow("show", "show --at"),
+    verbRow("import", "import", { copy: true }),
+    verbRow("fork", "fork", { copy: true }),
+    verbRow("inspect", "inspect --out", { copy: true }),
+    row("cli-serve", "`inspect`, until its page and every event are served", 1000, onTurns("cli.serve")),
+  ],
+};
+
 /** `threads` and `recover` on each store, from the usual number of threads that `sizes` gives it. */
 const crowdedTable = (title, prefix, sizes) => ({
   title,
@@ -80,10 +97,7 @@ const crowdedTable = (title, prefix, sizes) => ({
 export const crowded = crowdedTable("Other work, on a store of N threads", "", {
   "sqlite-process": 10_000,
   "file-process": 1000,
-  postgres: 1000,
-});
-
-export const huge = crowdedTable("Other work, on a file store or Postgres of 100,000 threads", "huge-", {
-  "file-process": 10_000,
   postgres: 10_000,
 });
+
+export const huge = crowdedTable("Other work, on a file store of 100,000 threads", "huge-", { "file-process": 10_000 });
