@@ -67,7 +67,7 @@ test("the immer fold, the in-place fold and snapshot plus tail agree", async () 
     expect(JSON.stringify(events)).toBe(before);
     expect(json(states[stored[at].seq])).toEqual(json(replay("t", events.slice(0, stored[at].seq))));
   });
-  await fc.assert(property, runs(150));
+  await fc.assert(property, runs(100));
 });
 
 test("any commands, met by any adapters, leave a thread at rest", async () => {

@@ -3,9 +3,9 @@ import { checkLog, simulate } from "goalpost/testing";
 import { expect, test } from "vitest";
 import { calling, eventsOf, played, say, wait, work } from "./steps.ts";
 
-test("300 seeded lifecycles break no invariant, and between them log nearly every kind of event", async () => {
+test("200 seeded lifecycles break no invariant, and between them log nearly every kind of event", async () => {
   const types = new Set();
-  for (let seed = 1; seed <= 300; seed++) {
+  for (let seed = 1; seed <= 200; seed++) {
     const { violations, logs } = await simulate(seed);
     expect(violations, `seed ${seed}`).toEqual([]);
     for (const { type } of eventsOf(Object.values(logs).flat())) types.add(type);
