@@ -44,6 +44,7 @@ export class TurnTrail {
 
 /** The events that bear on where one goal or plan stands. */
 export class SubjectTrail {
+  readonly id: string | undefined;
   /** The last event that moved it or made it wait. */
   moved: LoggedEvent | undefined;
   lastTurn: TurnTrail | undefined;
@@ -52,6 +53,10 @@ export class SubjectTrail {
   readonly checks = new Last<LoggedEvent>(3);
   /** By order: how each task that is failed or blocked came to be so. */
   readonly stuck = new Map<number, LoggedEvent[]>();
+
+  constructor(id?: string) {
+    this.id = id;
+  }
 
   /** What last bore on it: a move, a check, or a turn that threw. A wait that a check caused is told by that check. */
   get latest(): LoggedEvent | undefined {
@@ -71,25 +76,25 @@ export class SubjectTrail {
 
 /** Follows one branch, a commit at a time and in bounded memory, for the goal and plan that it ends with. */
 export class Trail {
-  readonly goal = new SubjectTrail();
-  readonly plan = new SubjectTrail();
+  goal = new SubjectTrail();
+  plan = new SubjectTrail();
   readonly turns = new Map<string, TurnTrail>();
   readonly questions = new Map<string, EventOf<"question.asked">>();
   lastTurn: TurnTrail | undefined;
   lastInput: LoggedEvent | undefined;
   checkStarted: LoggedEvent | undefined;
-  readonly #ids: { goal: string | undefined; plan: string | undefined };
+  /** When the last event happened. */
+  at = 0;
+  /** A goal that is being restated, and may never be set. */
+  #asked = new SubjectTrail();
   #checked: SubjectTrail | undefined;
-
-  constructor(ids: { goal: string | undefined; plan: string | undefined }) {
-    this.#ids = ids;
-  }
 
   add(events: readonly LoggedEvent[]): void {
     const cause = causeOf(events);
     const ended = new Map<number | undefined, TurnTrail>();
     for (const event of events) {
       const subject = this.#subjectOf(event);
+      this.at = event.at;
       if (event.type === "turn.started") {
         this.lastTurn = new TurnTrail(event);
         this.turns.set(event.turnId, this.lastTurn);
@@ -101,20 +106,25 @@ export class Trail {
         const turn = this.turns.get(event.turnId);
         turn?.add(event);
         if (turn?.ended && this.turns.delete(event.turnId)) ended.set(turn.started.order, turn);
-      } else if ("taskId" in event && this.plan.birth.length > 0) {
+      } else if ("taskId" in event) {
         if (event.to !== "failed" && event.to !== "blocked") this.plan.stuck.delete(event.order);
         else this.plan.stuck.set(event.order, [...(ended.get(event.order)?.events ?? []), event]);
       } else if (event.type === "check.started") {
         this.checkStarted = event;
-        this.#checked = event.subjectId === this.#ids[event.subject] ? this[event.subject] : undefined;
+        this.#checked = this[event.subject];
       } else if ("checkId" in event) this.#checked?.checks.add(event);
       else if (event.type === "input.received") this.lastInput = event;
     }
   }
 
   #subjectOf(event: LoggedEvent): SubjectTrail | undefined {
-    if ("goalId" in event && event.goalId !== undefined) return event.goalId === this.#ids.goal ? this.goal : undefined;
-    return "planId" in event && event.planId !== undefined && event.planId === this.#ids.plan ? this.plan : undefined;
+    if (event.type === "plan.opened") this.plan = new SubjectTrail(event.planId);
+    if (event.type === "restate.requested") this.#asked = new SubjectTrail(event.goalId);
+    if (event.type === "goal.set")
+      this.goal = this.#asked.id === event.goalId ? this.#asked : new SubjectTrail(event.goalId);
+    const { goalId, planId } = event as { goalId?: string; planId?: string };
+    if (goalId !== undefined) return goalId === this.goal.id ? this.goal : this.#asked;
+    return planId !== undefined && planId === this.plan.id ? this.plan : undefined;
   }
 
   #moved(subject: SubjectTrail, event: LoggedEvent, cause: LoggedEvent): void {

@@ -1,9 +1,10 @@
+import type { Log } from "../engine/log.ts";
 import type { LoggedEvent } from "../events/schemas.ts";
 import { defined, type Limits, type Stop } from "../events/values.ts";
 import { flag } from "../machines/step.ts";
-import { branchRanges } from "../projections/branch.ts";
+import { Fold, type Range } from "../projections/branch.ts";
 import { isOpen, liveGoal } from "../projections/queries.ts";
-import type { Account, Goal, Plan, State } from "../projections/state.ts";
+import { type Account, type Goal, initialState, type Plan, type State } from "../projections/state.ts";
 import { goalAdvice, planAdvice, threadAdvice } from "./advice.ts";
 import { seqIn, withThread } from "./recording.ts";
 import type { Source } from "./source.ts";
@@ -41,26 +42,34 @@ export function why(source: Source, options: AtOptions = {}): Promise<Why> {
   return withThread(source, options, async (recording) => {
     const { threadId, log, head } = recording;
     const seq = seqIn(recording, "at", options.at);
-    const state = await log.stateAt(seq);
-    const { goal, plan } = state;
-    const trail = new Trail({ goal: goal?.id, plan: plan?.id });
-    let then = 0;
-    for (const range of branchRanges(state.ledger.rewinds, seq)) {
-      for await (const page of log.commits(range)) {
-        for (const { events } of page) {
-          trail.add(events.filter((event) => event.seq <= range.last));
-          then = events[0]?.at ?? then;
-        }
-      }
-    }
+    const fold = new Fold(initialState(threadId));
+    let trail = await follow(log, [{ first: 1, last: seq }], (event) => fold.add(event));
+    if (fold.branch().length > 0) trail = await follow(log, fold.branch(), (event) => fold.addToBranch(event));
 
-    const now = seq === head ? Math.max(then, Date.now()) : then;
+    const { state } = fold;
+    const { goal, plan } = state;
+    const now = seq === head ? Math.max(trail.at, Date.now()) : trail.at;
     const explanations = [plan && ofPlan(state, plan, trail, now), goal && ofGoal(state, goal, trail, now)];
     const goalMovedLast = (trail.goal.moved?.seq ?? 0) > (trail.plan.moved?.seq ?? 0);
     if (goalMovedLast && !explanations[1]?.followsPlan) explanations.reverse();
     const all = [ofThread(state, trail, now), ...explanations];
     return { threadId, seq, explanations: all.filter((each) => each !== undefined) };
   });
+}
+
+async function follow(log: Log, ranges: Range[], visit: (event: LoggedEvent) => void): Promise<Trail> {
+  const trail = new Trail();
+  for (const range of ranges) {
+    for await (const page of log.commits(range)) {
+      for (const commit of page) {
+        const events = commit.events.filter(({ seq }) => seq <= range.last);
+        // A rewind's input lies just before the branch that it opens: it is told, and not folded.
+        for (const event of events) if (event.seq >= range.first) visit(event);
+        trail.add(events);
+      }
+    }
+  }
+  return trail;
 }
 
 function ofGoal(state: State, goal: Goal, trail: Trail, now: number): Explanation {

@@ -20,7 +20,11 @@ test("the debugging case in docs/replay.md goes as it is told", () => {
   for (const code of blocks("js")) writeFileSync(join(cwd, /^\/\/ (.*)/.exec(code)[1]), code);
   expect(node("main.mjs").stdout).toBe("completed\n");
 
-  const steps = [...blocks("console").join("").matchAll(/^\$ goalpost (.*?)(?: > (.*))?\n((?:(?!\$ ).*\n)*)/gm)];
+  const steps = [
+    ...blocks("console")
+      .join("")
+      .matchAll(/^\$ goalpost (.*?)(?: > (.*))?\n((?:(?!\$ ).*\n)*)/gm),
+  ];
   expect(steps).toHaveLength(5);
   for (const [, command, file, output] of steps) {
     const { stdout } = node(resolve("dist/cli.js"), ...command.split(" "));

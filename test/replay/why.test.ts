@@ -103,3 +103,12 @@ test("a goal that is being restated waits on its question", async () => {
     cause: { text: "How fast?" },
   });
 });
+
+test("a restated goal's chain starts with the user's words, and holds nothing of the goal before", async () => {
+  const { store, say } = harness({ restate: async ({ text }) => ({ objective: `Restated ${text}` }) });
+  await say("/goal first");
+  await say("/goal second");
+  const [goal] = (await why(store)).explanations;
+  expect(told(goal)).toMatch(/^input.received \/goal second.*goal.set.*Restated second/s);
+  expect(told(goal)).not.toContain("first");
+});
