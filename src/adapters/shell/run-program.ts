@@ -13,7 +13,7 @@ export interface ProgramOptions {
 /** How a program ended. Each stream is plain text, cut to its head and tail past 4,000 characters. */
 export interface Exit {
   code: number | null;
-  signal: NodeJS.Signals | null;
+  signal: string | null;
   stdout: string;
   stderr: string;
 }
