@@ -2,8 +2,10 @@ import type { Command } from "../events/command.ts";
 import type { LoggedEvent } from "../events/schemas.ts";
 import { oneLine } from "../events/text.ts";
 import { defined, type TaskStatus } from "../events/values.ts";
+import { dueAt } from "../machines/next.ts";
 import { PLAN_ADVICE } from "../machines/plan-commands.ts";
 import type { Refusal } from "../machines/refusal.ts";
+import { hasQuestion } from "../projections/queries.ts";
 import type { State } from "../projections/state.ts";
 import { goalState, planState, threadState } from "../projections/thread-state.ts";
 import { goalLine, planCard, todoItems } from "../projections/views.ts";
@@ -82,16 +84,34 @@ export function reportAction({ topic, show }: Report, state: State): ActionEvent
 
 /** The answer to a command that was recorded as `events`. A plain message has none. */
 export function commandAction(command: Command, events: readonly LoggedEvent[], state: State): ActionEvent | undefined {
+  const answered = events.find(({ type }) => type === "question.answered");
+  if (answered && dueAt(state, answered.at) !== 0) {
+    const verb = state.plan?.status === "blocked" ? "/plan run" : "/goal resume";
+    return action("thread", state, { success: true, message: `The answer is recorded. Carry on with ${verb}.` });
+  }
   const decided = events.some(({ type }) => type === "approval.decided");
   if (command.type === "message" && !decided) return undefined;
   const topic = command.type === "message" ? "plan" : topicOf(command);
-  const completed = events.find((event) => event.type === "goal.completed");
+  const completed = events.find(({ type }) => type === `${topic}.completed`);
   const message =
     events.length === 0 ? "Already recorded." : completed ? newsOf(completed) : confirmation(command, events, state);
-  return action(topic, state, { success: true, message: message as string, open: completed?.open });
+  const open = completed?.type === "goal.completed" ? completed.open : undefined;
+  return action(topic, state, { success: true, message: message as string, open });
 }
 
-function confirmation(command: Command, events: readonly LoggedEvent[], { goal, restating }: State): string {
+/** The answer to a `/goal` whose run ends before restating has set the goal `goalId`. */
+export function unsetAction(goalId: string, state: State): ActionEvent {
+  if (state.restating?.id !== goalId) {
+    return action("goal", state, {
+      success: false,
+      message: "The goal was not set: it was cleared or replaced first.",
+    });
+  }
+  const why = hasQuestion(state, goalId) ? "there is a question to answer" : "it is still to be restated";
+  return action("goal", state, { success: true, message: `The goal is not set yet: ${why}.` });
+}
+
+function confirmation(command: Command, events: readonly LoggedEvent[], { goal }: State): string {
   const decision = events.find((event) => event.type === "approval.decided");
   if (decision) {
     const verdicts = { approved: "approved", changes_requested: "sent back for changes", rejected: "rejected" };
@@ -107,9 +127,7 @@ function confirmation(command: Command, events: readonly LoggedEvent[], { goal, 
     case "plan.cancel":
       return "The plan is cancelled.";
     case "goal.set":
-      return restating
-        ? "The goal is not set yet: there is a question to answer."
-        : `Goal set: ${oneLine(goal?.objective ?? "")}`;
+      return `Goal set: ${oneLine(goal?.objective ?? "")}`;
     case "goal.pause":
       return "The goal is paused. Carry on with /goal resume.";
     case "goal.resume":
@@ -149,8 +167,10 @@ export function newsOf(event: LoggedEvent): string | undefined {
       return "The plan is completed.";
     case "plan.cancelled":
       return "The plan is cancelled.";
-    case "plan.blocked":
-      return `The plan is blocked: ${oneLine(event.stop.detail, 1000)}\nRetry with /plan run.`;
+    case "plan.blocked": {
+      const asked = event.stop.reason === "needs_user" && event.from === "running";
+      return `The plan is blocked: ${oneLine(event.stop.detail, 1000)}\n${asked ? "Answer to carry on." : "Retry with /plan run."}`;
+    }
     case "plan.failed":
       return `The plan failed: ${oneLine(event.stop.detail, 1000)}\nRetry with /plan run.`;
     case "goal.paused":

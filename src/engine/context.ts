@@ -44,13 +44,12 @@ function list(label: string, items: readonly string[], total = items.length): st
 }
 
 function goalSection(goal: Goal, turn: OpenTurn, builtIns: BuiltIns): string {
-  if (goal.stage === "paused")
-    return "[PAUSED] The user has a goal on hold. Do not pursue it; just answer the message.";
+  if (goal.stage === "paused") return "[PAUSED] The user has a goal on hold. Do not pursue it.";
   const typed = goal.origin !== "agent";
   const claims = turn.goalId === goal.id && goal.pursuit === "steer" && builtIns.goal !== false;
   return lines(
     `[SESSION GOAL] ${goal.objective === goal.request && typed ? goal.objective : hanging(goal.objective)}`,
-    goal.request !== goal.objective && `The user's own words: ${typed ? goal.request : hanging(goal.request)}`,
+    typed && goal.request !== goal.objective && `The user's own words: ${goal.request}`,
     field("Last check", goal.reason),
     goal.progress !== goal.reason && field("Your last note", goal.progress),
     turn.goalId === goal.id && goal.pursuit === "drive" && "A checker judges each turn by what its tool results show.",

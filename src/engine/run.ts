@@ -4,7 +4,7 @@ import type { Decision, Input } from "../machines/decide.ts";
 import type { Refusal } from "../machines/refusal.ts";
 import { initialState, type State, type UsageTotals } from "../projections/state.ts";
 import { type ThreadState, threadState } from "../projections/thread-state.ts";
-import { commandAction, newsActions, refusalAction, reportAction } from "./actions.ts";
+import { commandAction, newsActions, refusalAction, reportAction, unsetAction } from "./actions.ts";
 import { Feed } from "./feed.ts";
 import { threadIdRefusal } from "./input.ts";
 import type { Listener } from "./journal.ts";
@@ -77,8 +77,8 @@ class Follower implements Listener {
   #first: State;
   #state: State;
   #own: { id: string; command: Command } | undefined;
-  /** The answer to a `/goal`, kept back while restating may yet give a better one. */
-  #owed: ActionEvent | undefined;
+  /** The id of the goal that this run asked for, while it is restated and the answer is still owed. */
+  #owed: string | undefined;
   #answer: ActionEvent | undefined;
   #refusal: Refusal | undefined;
   #error: string | undefined;
@@ -114,7 +114,7 @@ class Follower implements Listener {
 
   finish(): RunResult {
     const usage = usageSince(this.#first.ledger.usage, this.#state.ledger.usage);
-    this.#reply(this.#owed);
+    if (this.#owed) this.#reply(unsetAction(this.#owed, this.#state));
     this.#feed.add({ type: "done", usage: { ...usage } });
     return defined({
       state: threadState(this.#state),
@@ -131,16 +131,20 @@ class Follower implements Listener {
     this.#feed.addCommit(commit, this.#thread?.journal.log as Log);
     for (const event of events) if (event.type === "turn.failed") this.#error = event.error;
 
+    const news = newsActions(events, state);
     if (id !== this.#own?.id) {
-      for (const action of newsActions(events, state)) {
-        if (this.#owed && action.action === "goal") this.#reply(action);
+      for (const action of news) {
+        if (this.#owed && action.action === "goal" && state.goal?.id === this.#owed) this.#reply(action);
         else this.#feed.add(action);
       }
       return;
     }
-    const action = commandAction(this.#own.command, events, state);
-    if (events.some(({ type }) => type === "restate.requested")) this.#owed = action;
-    else this.#reply(action);
+    this.#owed = events.find((event) => event.type === "restate.requested")?.goalId;
+    if (this.#owed) return;
+    this.#reply(commandAction(this.#own.command, events, state));
+    // The answer about a plan says nothing of what became of the goal.
+    if (this.#answer?.action === "plan")
+      for (const action of news) if (action.action === "goal") this.#feed.add(action);
   }
 
   text(turnId: string, delta: string): void {
