@@ -9,7 +9,7 @@ import type { BuiltInTool } from "../machines/tools/tool.ts";
 import type { OpenTurn, State } from "../projections/state.ts";
 import type { ToolSpec } from "./ports.ts";
 
-/** What a Standard Schema gives. JSON Schema has no static type, so annotate `input` yourself. */
+/** What a Standard Schema gives. JSON Schema has no static type, so annotate `input` yourself: with a `type`, not an `interface`. */
 export type InputOf<InputSchema> = InputSchema extends StandardSchemaV1
   ? StandardSchemaV1.InferOutput<InputSchema>
   : Record<string, unknown>;
@@ -61,11 +61,17 @@ export class Toolbox {
     this.#builtIns = builtIns({ builtIns: switches }).map((tool) => ({ tool, spec: specOf(tool.name, tool) }));
     for (const [name, tool] of Object.entries(tools)) {
       const misuse = (why: string): GoalpostError => new GoalpostError("invalid_argument", `The tool "${name}" ${why}`);
-      if (this.isBuiltIn(name))
-        throw misuse("has a built-in tool's name. Rename it, or switch that off with builtIns.");
+      if (this.isBuiltIn(name)) {
+        const otherwise = name === "plan" || name === "task" ? "" : ", or switch that off with builtIns";
+        throw misuse(`has a built-in tool's name. Rename it${otherwise}.`);
+      }
       if (typeof tool?.execute !== "function") throw misuse("needs an execute function.");
       if (Object(tool.inputSchema) !== tool.inputSchema) throw misuse("needs an inputSchema.");
-      this.#entries.set(name, entryOf(name, tool));
+      try {
+        this.#entries.set(name, entryOf(name, tool));
+      } catch (error) {
+        throw misuse(`has an inputSchema that cannot be read: ${errorText(error)}`);
+      }
     }
   }
 

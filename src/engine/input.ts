@@ -61,5 +61,6 @@ export function readInput(command: Command, { id, seen, attachments, meta }: Inp
     return { code: "too_large", message: "The retry key is longer than the limit of 256 characters." };
   }
   const { id: key, ...input } = parsed.output;
-  return { type: "input", key, ...input };
+  // An empty key tells no input from another, so it is none.
+  return { type: "input", key: key || undefined, ...input };
 }

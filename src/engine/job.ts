@@ -89,7 +89,7 @@ export class Job {
       output_tokens: output_tokens ?? undefined,
       cost: cost ?? undefined,
     });
-    const problem = problemWith(usageSchema, usage);
+    const problem = misnamed(reported) ?? problemWith(usageSchema, usage);
     if (problem) {
       this.fail(`spend was given invalid usage, which no budget could count. ${problem}`);
       return this.#desk.setup.clock.pace()?.then(() => false) ?? false;
@@ -105,4 +105,12 @@ export class Job {
     this.over = true;
     this.#cancelTimer?.();
   }
+}
+
+/** A provider's own usage, passed on as it came, would otherwise count as none. */
+function misnamed(reported: unknown): string | undefined {
+  const keys = Object.keys(reported ?? {});
+  const empty = keys.length === 0 && typeof reported !== "number";
+  if (empty || Object.keys(usageSchema.entries).some((key) => key in Object(reported))) return undefined;
+  return `Expected input_tokens, output_tokens or cost, but received ${keys.join(", ") || reported}.`;
 }

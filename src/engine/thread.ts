@@ -58,9 +58,12 @@ export class Thread {
   async rest(follow: boolean): Promise<void> {
     const { journal } = this;
     const { clock, runTurns } = this.#setup;
+    const life = journal.log?.logId;
     const leave = this.attend();
     try {
       for (let pause = 10; !this.#owner.closed && (this.runner || !this.atRest); pause = Math.min(2 * pause, POLL_MS)) {
+        // The thread was deleted, and this work belongs to whoever has reused its id.
+        if (journal.log?.logId !== life) return;
         const outcome = runTurns && (await this.#drive());
         if (outcome === "rested" || this.#owner.closed) continue;
         if (!follow) return;

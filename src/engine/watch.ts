@@ -1,4 +1,5 @@
 import { lastEvent } from "../events/codec.ts";
+import { GoalpostError } from "../events/error.ts";
 import { initialState, type State } from "../projections/state.ts";
 import { newsActions } from "./actions.ts";
 import { Feed } from "./feed.ts";
@@ -68,6 +69,9 @@ export async function* watch(
       if (signal?.aborted) return;
       if (!("seq" in event) || event.seq > after) yield event;
     }
+  } catch (error) {
+    // Reading the log back fails once the thread is deleted or the store closed, and either just ends a watch.
+    if (!threads.closed && !(error instanceof GoalpostError && error.code === "not_found")) throw error;
   } finally {
     signal?.removeEventListener("abort", end);
     threads.closers.delete(end);

@@ -108,7 +108,8 @@ export function interrupt(step: Step, cause: "crash" | "close"): void {
     return;
   }
   for (const turn of turns) {
-    const served = turn.yielded || turn.outcome || (turn.kind === "plan" && plan?.status !== "draft");
+    const proposed = turn.kind === "plan" && turn.planId !== undefined && plan?.status !== "draft";
+    const served = turn.yielded || turn.outcome || proposed;
     abortTurn(step, turn, cause, !served);
   }
   abortCheck(step, cause);
