@@ -58,11 +58,10 @@ export function reportTask(step: Step, plan: Plan, order: number, outcome: TaskO
   if (status !== "blocked") closeQuestions(step, (question) => question.order === order);
 }
 
-/** Blocks a task whose question is still open. False when it has none. */
-export function blockOnQuestion(step: Step, plan: Plan, order: number): boolean {
+/** Blocks a task whose question is still open. */
+export function blockOnQuestion(step: Step, plan: Plan, order: number): void {
   const question = step.state.questions.find((each) => each.order === order);
   if (question) reportTask(step, plan, order, { status: "blocked", note: question.text }, "engine");
-  return question !== undefined;
 }
 
 /** Puts the tasks that were under way back to do. Their turns must have ended. */

@@ -58,7 +58,7 @@ export const evidenceReducers: Reducers = {
     state.recent.said = [...state.recent.said.slice(1 - SAID), entry];
   },
   "tool.finished"(state, { turnId, callId, ok, output, seq }) {
-    const call = openTurn(state, turnId)?.open?.find(({ id }) => id === callId);
+    const call = openTurn(state, turnId)?.open.find(({ id }) => id === callId);
     if (!call) return;
     const label = `tool ${JSON.stringify(oneLine(call.name, 80))} ${ok ? "succeeded" : "FAILED"}`;
     const text = `input: ${call.input}\nresult: ${clip(output, CHARS.output)}`;
