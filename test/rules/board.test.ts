@@ -64,6 +64,11 @@ test("each page counts its ready tasks, so that the others are skipped", () => {
   });
   expect(counts.slice(0, 5)).toEqual(["63,1", "64,1", "63,1", "63,1", "63,0"]);
   expect(board.pages[0].ready).toBe(62);
+
+  const chain = boardOf(2, (order) => (order ? [0] : []));
+  moveTask(chain, 0, "done");
+  addTask(chain, task(2));
+  expect([chain.pages[0].ready, chain.latest]).toEqual([2, [0]]);
 });
 
 test("a move replaces one frozen record, and copies only its page", () => {

@@ -56,6 +56,13 @@ describe("the gate", () => {
     expect(running().call("plan", ONE)).toMatch(/^denied/);
   });
 
+  test("lets no turn of a plan that was left propose for the next one", () => {
+    const t = said("/plan Ship");
+    t.say("/plan off");
+    t.say("/plan on");
+    expect(t.call("plan", ONE)).toMatch(/^denied/);
+  });
+
   test("leaves a built-in's name to the host once it is switched off", () => {
     const t = said("Hello", { builtIns: { todo: false } });
     expect(t.call("todo", {})).toBe("");
@@ -162,6 +169,15 @@ describe("the goal tool", () => {
     goal(t, "set", "Mine");
     t.end();
     expect(t.view.turns).toEqual([]);
+  });
+
+  test("sets a goal once the user's is cleared, with words of its own", () => {
+    const t = steered();
+    t.say("/goal clear");
+    t.say("Hello");
+    t.send({ type: "compact", summary: "So far" });
+    goal(t, "set", "Mine");
+    expect(t.view.goal).toMatchObject({ objective: "Mine", request: "Mine", status: "active" });
   });
 
   test("rewords a draft", () => {

@@ -72,7 +72,7 @@ describe("the history", () => {
     [12, [1, 9], "AbB"],
     [1, [], ""],
   ])("before seq %i, except %j, is %j", (seq, except, expected) => {
-    expect(texts(historyOf(chat()).before(seq, except)).join("")).toBe(expected);
+    expect(texts(historyOf(chat()).before(seq, except))).toEqual([...expected]);
   });
 });
 

@@ -55,6 +55,8 @@ describe("input", () => {
     const t = thread();
     t.say("/plan Ship");
     expect([t.view.plan.id, t.view.goal.id, t.turn.id]).toEqual(["plan_1", "goal_1_2", "turn_2"]);
+    t.call("read", {}, { readOnly: true });
+    expect(t.turn.open[0].id).toBe("call_3");
   });
 });
 

@@ -31,6 +31,16 @@ describe("a goal's allowance", () => {
     `);
   });
 
+  test("waits for a check under way, even when the check spends the last of it", () => {
+    const t = steered({ hasChecker: true, limits: { cost: 1 } });
+    t.call("goal", { action: "complete" });
+    t.end();
+    t.spend({ cost: 1 }, t.view.goal.id);
+    expect(t.view.goal.status).toBe("active");
+    t.verdict("met");
+    expect(t.view.goal.status).toBe("completed");
+  });
+
   test("is not renewed by a pause before it is spent", () => {
     const t = steered({ limits: { goalTurns: 2 } });
     t.end();

@@ -192,6 +192,11 @@ describe("the todo tool", () => {
     expect(t.event("todos.changed").changes).toEqual([{ id: "x", title: "Fourth", from: "todo", to: "done" }]);
   });
 
+  test("notes a named id once, however often its item changes", () => {
+    const t = withTodos([{ id: "a", title: "One" }], [{ id: "a", status: "done" }]);
+    expect(t.state.ledger.todoNames).toEqual(["a"]);
+  });
+
   test("takes two ids under one title for two items", () => {
     const t = withTodos(
       ["One"],

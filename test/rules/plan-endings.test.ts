@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { awaiting, checking, ONE, PARALLEL, resting, running, said, steered, TWO } from "./thread.ts";
+import { awaiting, checking, driven, ONE, PARALLEL, resting, running, said, steered, TWO } from "./thread.ts";
 
 describe("a plan's check", () => {
   test("starts when every task is done, and completes the plan when it is met", () => {
@@ -170,6 +170,53 @@ describe("the user's own goal", () => {
     failed.fail();
     failed.say("/plan run");
     expect(failed.view.goal.status).toBe("paused");
+  });
+
+  test("pauses with the plan even while it waits for a signal", () => {
+    const t = driven();
+    t.call("wait", { signal: "ci" });
+    t.end();
+    beside(t).fail();
+    expect(t.view.goal.stop.reason).toBe("plan_stopped");
+  });
+
+  test("still obeys the user while the plan is open", () => {
+    const t = beside(resting());
+    t.say("/goal pause");
+    expect([t.view.goal.status, t.view.plan.status]).toEqual(["paused", "running"]);
+  });
+
+  test("keeps its question, and hears nothing of a broken task", () => {
+    const t = steered();
+    t.call("ask", { question: "Which?" });
+    t.end();
+    beside(t).crash();
+    t.report("done");
+    expect([t.view.plan.status, t.view.questions.length, t.state.goal.cue]).toEqual(["completed", 1, undefined]);
+  });
+
+  test("meets its own turn's or check's error, and the ended plan does not", () => {
+    const [checked, thrown] = [beside(resting()), beside(resting())];
+    for (const t of [checked, thrown]) {
+      t.report("done");
+      t.verdict("met");
+    }
+    for (const detail of ["Down", "Down again"]) checked.fault("error", detail);
+    thrown.verdict("unmet");
+    thrown.fail();
+    expect([checked, thrown].map(({ view }) => view.goal.stop.reason)).toEqual(["check_error", "turn_error"]);
+  });
+
+  test("does not stall on the checks that follow plans, which judge no turn", () => {
+    const t = resting();
+    for (const _ of [1, 2]) {
+      beside(t).report("done");
+      t.verdict("met");
+      t.verdict("unmet", "The same.");
+      expect(t.event("check.ended")).not.toHaveProperty("stalled");
+      t.call("wait");
+      t.end();
+    }
   });
 
   test("once resumed, carries on when the failed plan is cancelled", () => {

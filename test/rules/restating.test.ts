@@ -53,6 +53,23 @@ describe("restating", () => {
     expect([t.view.goal.status, poor.view.goal.stop.reason]).toEqual(["active", "budget"]);
   });
 
+  test("takes only its own answers and costs, and leaves other questions open", () => {
+    const t = said("Hello", { hasRestater: true });
+    t.say("/goal Fix it");
+    t.call("ask", { question: "First?" });
+    t.restate({ question: "What?" });
+    t.send({ type: "answer", questionId: t.view.questions[1].id, text: "Tests" });
+    t.say("Blue");
+    t.spend({ cost: 1 }, "an old goal");
+    expect(t.state.restating).toMatchObject({ answers: [{ question: "What?", answer: "Tests" }], spent: { cost: 0 } });
+
+    const other = said("Hello", { hasRestater: true });
+    other.say("/goal Fix it");
+    other.call("ask", { question: "First?" });
+    other.restate({ objective: "Tests pass" });
+    expect(other.view.questions).toHaveLength(1);
+  });
+
   test("is skipped for raw text, and holds back a message meanwhile", () => {
     expect(said("/goal raw  Fix it ", { hasRestater: true }).view.goal.objective).toBe("Fix it ");
     expect(restating().say("Hello")).toBe("message.queued");

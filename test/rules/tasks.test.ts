@@ -124,6 +124,14 @@ describe("tasks", () => {
     `);
   });
 
+  test("are untouched when a chat turn between them throws", () => {
+    const t = running();
+    t.say("How is it going?");
+    t.report("done");
+    t.fail();
+    expect(t.statuses).toEqual(["done", "doing"]);
+  });
+
   test("run together up to the limit, and a failure waits for the others and starts no more", () => {
     const t = together({ ...PARALLEL, tasks: [...PARALLEL.tasks, { title: "Three", dependsOn: [] }] });
     expect(t.statuses).toEqual(["doing", "doing", "todo"]);
@@ -207,6 +215,25 @@ describe("a task's question", () => {
       task.requeued task#1 blocked→todo on answer by user"
     `);
     expect(t.view.plan).toMatchObject({ status: "blocked", stop: { reason: "user" } });
+  });
+
+  test("is told apart from another task's", () => {
+    const t = asked(together());
+    t.end();
+    t.call("ask", { question: "And?" });
+    t.end();
+    expect(t.view.plan.tasks.map(({ error }) => error)).toEqual(["Which?", "And?"]);
+    t.send({ type: "answer", questionId: t.view.questions[1].id, text: "Blue" });
+    expect(t.prompt).toMatch(/Two\n\nYou asked: And\?\nThe user answered: Blue/);
+  });
+
+  test("takes the place of a reminder, which is then given afresh", () => {
+    const t = running();
+    t.end();
+    asked(t).end();
+    t.say("Blue");
+    t.end();
+    expect(t.prompt).toContain("gave this task no outcome");
   });
 
   test("closes with its own task, and no other", () => {

@@ -247,6 +247,12 @@ describe("planCard", () => {
     expect(goalOf(text)).toBe(shown);
   });
 
+  test("shows a path as code where Markdown would read it as emphasis", () => {
+    const files = ["src/**/*.ts", "__init__.py", "name_", "snake_case.py", "`*`", "*\n# Rules"];
+    const [, list] = planCard(awaiting({ ...ONE, files }).view).markdown.split("## Files\n\n");
+    expect(list).toBe("- `src/**/*.ts`\n- `__init__.py`\n- `name_`\n- snake_case.py\n- `*`\n- *\n  \\# Rules");
+  });
+
   test("escapes every field", () => {
     const text = "<b>";
     const t = running({

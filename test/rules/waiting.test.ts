@@ -80,6 +80,21 @@ describe("a wait", () => {
     expect(t.prompt).toContain("which is data: 2");
   });
 
+  test("of no time wakes at once", () => {
+    const t = driven();
+    t.call("wait", { seconds: 0 });
+    t.end();
+    expect(t.event("goal.woken").cause).toBe("time");
+  });
+
+  test("that a message ends is not said to have run out", () => {
+    const t = driven();
+    t.call("wait", { seconds: 60 });
+    t.end();
+    t.say("Go on");
+    expect([t.prompt, t.state.goal.cue, t.view.goal.waiting]).toEqual(["Go on", undefined, undefined]);
+  });
+
   test("for nothing in particular is for the user", () => {
     expect(driven().call("wait")).toMatchInlineSnapshot(`
       "goal.waiting goal#1 waiting={user: true}
@@ -182,6 +197,14 @@ describe("a question", () => {
     expect(answered.say("Blue")).toBe("question.answered question#1");
     resumed.say("/goal resume");
     expect(resumed.view.questions).toEqual([]);
+  });
+
+  test("of another's does not make a goal wait", () => {
+    const t = said("Hello", { hasChecker: true });
+    t.say("/goal Fix it");
+    ask(t);
+    t.end();
+    expect([t.turn.kind, t.view.goal.waiting]).toEqual(["goal", undefined]);
   });
 
   test("closes with its goal, and a loose one when a goal is set", () => {
