@@ -7,7 +7,7 @@ import { graft } from "../projections/branch.ts";
 import { evolveAll } from "../projections/evolve.ts";
 import { initialState, type State } from "../projections/state.ts";
 import { sleep } from "./clock.ts";
-import { decodePage, Log, readPage, type SizedCommit } from "./log.ts";
+import { decodePage, Log, readPage, type SizedCommit, wasDeleted } from "./log.ts";
 import type { Setup } from "./options.ts";
 import { encodeSnapshot, loadThread } from "./snapshot.ts";
 import type { AppendResult } from "./store.ts";
@@ -153,7 +153,9 @@ export class Journal {
       if (page.head - state.seq > RELOAD_AFTER && this.listeners.size === 0 && !this.#locked) return this.#load();
 
       this.log ??= new Log(this.#setup.store, this.threadId, page.logId);
-      for (const commit of decodePage(this.threadId, page, state.seq)) await this.#follow(this.log, commit);
+      for (const commit of decodePage(this.threadId, page, state.seq)) {
+        if (this.log?.logId === page.logId) await this.#follow(this.log, commit);
+      }
       if (this.state.seq >= page.head) return;
     }
   }
@@ -167,9 +169,21 @@ export class Journal {
     for (const listener of [...this.listeners]) listener.deleted();
   }
 
+  /** The state that a rewind to `seq` goes back to. Undefined when the thread is gone. */
+  async rewindTarget(seq: number): Promise<State | undefined> {
+    const { log } = this;
+    return log?.stateAt(seq, { whole: true }).catch((error) => this.#unlessDeleted(log, error));
+  }
+
+  #unlessDeleted(log: Log | undefined, error: unknown): undefined {
+    if (!wasDeleted(error)) throw error;
+    if (log === this.log) this.forget();
+  }
+
   #load(): Promise<void> {
-    const before = this.state;
+    const { log, state: before } = this;
     this.#loading ??= loadThread(this.#setup.store, this.threadId)
+      .catch((error) => this.#unlessDeleted(log, error))
       .then((loaded) => {
         this.#loaded = true;
         if (!loaded || this.state !== before || (this.log && this.listeners.size > 0)) return;
@@ -182,12 +196,12 @@ export class Journal {
   }
 
   /** Folds in a commit that was read from the store, unless that has happened meanwhile. */
-  async #follow(log: Log | undefined, commit: SizedCommit): Promise<void> {
+  async #follow(log: Log, commit: SizedCommit): Promise<void> {
     const { events } = commit;
     const cut = events.findIndex(({ type }) => type === "thread.rewound");
     const rewind = events[cut];
-    const target = rewind?.type === "thread.rewound" ? await log?.stateAt(rewind.target) : undefined;
-    if (!log || log !== this.log || firstEvent(commit).seq !== this.state.seq + 1) return;
+    const target = rewind?.type === "thread.rewound" ? await this.rewindTarget(rewind.target) : undefined;
+    if (log !== this.log || firstEvent(commit).seq !== this.state.seq + 1) return;
     const start = target ? graft(target, evolveAll(this.state, events.slice(0, cut))) : this.state;
     this.#accept(commit, evolveAll(start, target ? events.slice(cut) : events));
   }

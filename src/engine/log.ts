@@ -94,6 +94,11 @@ export class Log {
   }
 }
 
+/** Whether a read of a log failed because its thread was deleted meanwhile, which is no fault. */
+export function wasDeleted(error: unknown): boolean {
+  return error instanceof GoalpostError && error.code === "not_found";
+}
+
 export async function readPage(store: Store, threadId: string, after: number): Promise<Page | undefined> {
   try {
     return await store.read(threadId, after);

@@ -184,12 +184,15 @@ class Follower implements Listener {
       const { log, state } = journal;
       const seen = input.seen ?? headOnArrival ?? state.seq;
       const rewinds = command.type === "rewind" && command.to <= state.seq;
-      const target = rewinds ? await log?.stateAt(command.to, { whole: true }) : undefined;
+      const target = rewinds ? await journal.rewindTarget(command.to) : undefined;
       this.#own = { id: this.#setup.newId(), command };
       this.#listen(thread);
       return journal.write({ command: { ...input, seen }, settings, id: this.#own.id, log, target });
     });
-    if (decision === "deposed") return false;
+    if (decision === "deposed") {
+      if (!this.#refusal) this.deleted();
+      return false;
+    }
     if (decision.refusal) this.refuse(command, decision.refusal);
     else if (decision.events.length === 0) this.#reply(commandAction(command, [], decision.state));
     return !decision.refusal && givesWork(command, decision.state);

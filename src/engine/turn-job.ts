@@ -13,6 +13,7 @@ import { contextOf } from "./context.ts";
 import { outputText } from "./host-tools.ts";
 import { type Desk, Job } from "./job.ts";
 import { lazily } from "./lazy.ts";
+import { wasDeleted } from "./log.ts";
 import type { Turn, TurnResult } from "./ports.ts";
 import { ToolCalls } from "./tool-calls.ts";
 
@@ -53,7 +54,7 @@ export function startTurn(desk: Desk, state: State, open: OpenTurn): Job {
     task: state.plan && order !== undefined ? taskAt(state.plan.board, order) : undefined,
     history: () =>
       thread.transcript.before(open, state).catch((error) => {
-        if (!job.over) desk.fault(error);
+        if (!job.over && !wasDeleted(error)) desk.fault(error);
         throw error;
       }),
     async compact(summary, through) {

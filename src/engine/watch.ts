@@ -1,11 +1,10 @@
 import { lastEvent } from "../events/codec.ts";
-import { GoalpostError } from "../events/error.ts";
 import { initialState, type State } from "../projections/state.ts";
 import { newsActions } from "./actions.ts";
 import { Feed } from "./feed.ts";
 import { checkSeq, checkThreadId } from "./input.ts";
 import type { Listener } from "./journal.ts";
-import type { Log } from "./log.ts";
+import { type Log, wasDeleted } from "./log.ts";
 import { usageSince } from "./run.ts";
 import type { StreamEvent } from "./stream-event.ts";
 import type { Threads } from "./threads.ts";
@@ -71,7 +70,7 @@ export async function* watch(
     }
   } catch (error) {
     // Reading the log back fails once the thread is deleted or the store closed, and either just ends a watch.
-    if (!threads.closed && !(error instanceof GoalpostError && error.code === "not_found")) throw error;
+    if (!threads.closed && !wasDeleted(error)) throw error;
   } finally {
     signal?.removeEventListener("abort", end);
     threads.closers.delete(end);

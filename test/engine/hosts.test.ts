@@ -115,3 +115,31 @@ test("a message from plan mode whose turn comes after the approval survives a re
   expect(after.kinds()).toEqual(["plan", "task", "task", "task"]);
   expect(after.turns[0].prompt).toContain("and the docs?");
 });
+
+describe("a deletion from elsewhere, at each read of the store,", () => {
+  const rewind = { type: "rewind", to: 2 };
+
+  test.each([
+    ["a message", ({ say }) => say("again")],
+    ["a rewind", ({ send }) => send(rewind)],
+    ["a report", ({ say }) => say("/todos")],
+  ])("is no fault to %s", async (_, act) => {
+    for (let nth = 1, reads = nth; reads >= nth - 1; nth++) {
+      const other = harness();
+      await other.say("hi");
+      reads = 0;
+      const store = {
+        ...other.store,
+        async read(...args) {
+          if (++reads === nth) await other.store.delete("t");
+          const page = await other.store.read(...args);
+          return page && { ...page, commits: page.commits.slice(0, 1) };
+        },
+      };
+      const result = await act(harness({ store, agent: async (turn) => void (await turn.history()) }));
+      expect(result).not.toHaveProperty("error");
+      if (reads < nth) expect(result).not.toHaveProperty("refusal");
+      else if (result.state.seq === 0) expect(result.action).toBeDefined();
+    }
+  });
+});
