@@ -71,7 +71,9 @@ export function reportAction({ topic, show }: Report, state: State): ActionEvent
   if (show === "help") return say(HELP[topic]);
   if (topic === "plan") {
     if (!view.plan) return say("There is no plan. Start one with /plan <request>.");
-    return say([planCard(view)?.markdown, PLAN_ADVICE[view.plan.status]].filter(Boolean).join("\n\n"));
+    const asked = view.plan.stop?.reason === "needs_user" && view.questions.length > 0;
+    const advice = asked ? "The plan is blocked on a question. Answer to carry on." : PLAN_ADVICE[view.plan.status];
+    return say([planCard(view)?.markdown, advice].filter(Boolean).join("\n\n"));
   }
   if (show === "status") {
     return say(

@@ -108,11 +108,13 @@ function perform(step: Step, command: AnyCommand): boolean {
 }
 
 function receive(step: Step, { command, key, seen: claimed, attachments, meta }: Input): void {
-  const { seq: head, ledger } = step.state;
+  const { seq: head, ledger, plan, recent } = step.state;
   if (key !== undefined && ledger.keys.includes(key)) return;
   const seen = Math.min(claimed ?? head, head);
   step.emit("input.received", { command, key, seen: seen < head ? seen : undefined, attachments, meta });
-  if (head === 0 && step.env.settings.startInPlanMode && command.type !== "plan.start") openPlan(step, "engine");
+  // A thread that was rewound to its start is as blank as a new one.
+  const blank = !plan && recent.said.length === 0;
+  if (blank && step.env.settings.startInPlanMode && command.type !== "plan.start") openPlan(step, "engine");
 
   const rules: { [Type in Command["type"]]: (command: Extract<Command, { type: Type }>) => void } = {
     message: (message) => receiveMessage(step, message, seen),

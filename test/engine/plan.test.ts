@@ -191,8 +191,10 @@ describe("plan mode", () => {
   });
 
   test("startInPlanMode makes the first message a request", async () => {
-    const { say } = harness({ startInPlanMode: true });
+    const { say, send } = harness({ startInPlanMode: true });
     expect((await say("build it")).state.plan.status).toBe("awaiting_approval");
+    await send({ type: "rewind", to: 0 });
+    expect((await say("build it otherwise")).state.plan.status).toBe("awaiting_approval");
   });
 
   test("a planning question offers options, and its answer takes another planning turn", async () => {

@@ -46,6 +46,7 @@ describe("tasks", () => {
   test("ask blocks a task until the answer", async () => {
     const { result, say } = await approved({ agent: asking });
     expect(result.state.plan).toMatchObject({ status: "blocked", stop: { reason: "needs_user", detail: "Colour?" } });
+    expect((await say("/plan")).action.result.message).toContain("Answer to carry on");
     expect((await say("blue")).state.plan.status).toBe("completed");
   });
 
