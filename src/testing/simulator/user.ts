@@ -90,7 +90,11 @@ export class User {
     const source = audit.lives.get(this.threadId);
     if (!source || audit.deletions > 0) return undefined;
     process.ask("fork", async (engine) => {
-      await engine.fork(source.threadId, { as, at });
+      const made = await engine.fork(source.threadId, { as, at }).catch((error) => {
+        // The source may since have been deleted and begun again, too short to have that seq.
+        if (audit.deletions === 0 || error?.code !== "invalid_argument") throw error;
+      });
+      if (!made) return;
       const fork = audit.lives.get(as);
       if (fork && audit.deletions === 0) audit.forked(source, at, fork);
       this.threadId = as;
