@@ -2,8 +2,8 @@ import type { Clock } from "./ports.ts";
 
 /** `setTimeout` fires at once past this. */
 const LONGEST_TIMER = 2 ** 31 - 1;
-const SLICE_MS = 4;
-const WOKEN_PER_TICK = 32;
+const SLICE_MS = 2;
+const WOKEN_PER_TICK = 16;
 
 const soon: (run: () => void) => unknown = globalThis.setImmediate ?? globalThis.setTimeout;
 const paused: (() => void)[] = [];

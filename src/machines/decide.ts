@@ -52,7 +52,7 @@ export function decide(state: State, command: AnyCommand, env: Env): Decision {
       settleGoal(step);
     }
     if (starts) advance(step);
-    return { events: step.events, state: step.state };
+    return { events: step.events, state: step.settled };
   } catch (error) {
     if (error instanceof Refused) return { events: [], state, refusal: error.refusal };
     throw error;

@@ -8,7 +8,7 @@ import type { Step } from "./step.ts";
 
 /** Records the start of all the work that is owed. The runner does it once the commit has landed. */
 export function advance(step: Step): void {
-  for (let work = next(step.state, step.env.now); work; work = next(step.state, step.env.now)) start(step, work);
+  for (let work = next(step.settled, step.env.now); work; work = next(step.settled, step.env.now)) start(step, work);
 }
 
 function start(step: Step, work: Work): void {

@@ -1,6 +1,7 @@
 import type { EventType, FieldsOf, LoggedEvent } from "../events/schemas.ts";
 import { graft } from "../projections/branch.ts";
-import { evolveAll } from "../projections/evolve.ts";
+import { apply, evolveAll } from "../projections/evolve.ts";
+import { spine } from "../projections/reducer.ts";
 import type { State } from "../projections/state.ts";
 import type { Settings } from "./settings.ts";
 
@@ -29,10 +30,18 @@ export class Step {
     this.#base = state.seq;
   }
 
-  /** Events are folded only when this is read, so several in a row share one copy. */
+  /** Events are folded only when this is read, so several in a row share one copy. A state once read never changes. */
   get state(): State {
     const folded = this.#state.seq - this.#base;
     if (folded < this.events.length) this.#state = evolveAll(this.#state, this.events.slice(folded));
+    return this.#state;
+  }
+
+  /** The same for use between rules, when none holds an earlier state: it saves the copy by changing that state. */
+  get settled(): State {
+    const folded = this.#state.seq - this.#base;
+    if (folded === 0) return this.state;
+    for (let index = folded; index < this.events.length; index++) apply(this.#state, this.events[index] as LoggedEvent);
     return this.#state;
   }
 
@@ -47,7 +56,7 @@ export class Step {
   }
 
   moveTo(target: State): void {
-    this.#state = graft(target, this.state);
+    this.#state = spine(graft(target, this.state));
   }
 }
 
