@@ -31,8 +31,11 @@ export interface Write {
   target?: State;
 }
 
-/** A snapshot is taken when the log since the last one is twice its size and at least this, which keeps storage linear. */
-const SNAPSHOT_AFTER = 128 * 1024;
+/**
+ * A snapshot is taken when the log since the last one outweighs it by this much, which keeps storage
+ * linear. A thread at rest is the one that gets opened again, so a busy one waits longer.
+ */
+const SNAPSHOT_AFTER = { resting: 32 * 1024, busy: 512 * 1024 };
 /** Further behind than this, with nobody listening, loading afresh beats folding commit by commit. */
 const RELOAD_AFTER = 5000;
 const UNEXPLAINED_CONFLICTS = 5;
@@ -101,11 +104,12 @@ export class Journal {
       if (events.length === 0) return decision;
 
       const data = encodeCommit({ id, events });
+      const due = dueAt(state, now);
       const expected = { logId: this.log?.logId ?? newId(), after: before.seq, lease };
       let result: AppendResult;
       this.appending = true;
       try {
-        result = await store.append(threadId, { seq: state.seq, data, at: now, due: dueAt(state, now) }, expected);
+        result = await store.append(threadId, { seq: state.seq, data, at: now, due }, expected);
       } catch (error) {
         if (error instanceof SyncError || !(await this.#landed(id, before.seq))) {
           this.#doubts.set(command, { id, after: before.seq });
@@ -122,8 +126,8 @@ export class Journal {
           this.log ??= new Log(store, threadId, expected.logId);
           this.#accept({ id, events, size: data.length }, state);
         }
-        if (this.#tailSize >= Math.max(SNAPSHOT_AFTER, 2 * this.#snapshotSize))
-          this.#snapshot(expected.logId, id, state);
+        const least = due === 0 ? SNAPSHOT_AFTER.busy : SNAPSHOT_AFTER.resting;
+        if (this.#tailSize >= least + this.#snapshotSize) this.#snapshot(expected.logId, id, state);
         return decision;
       }
       await this.refresh();
@@ -209,6 +213,7 @@ export class Journal {
   #accept(commit: SizedCommit, state: State): void {
     this.state = state;
     this.#tailSize += commit.size;
+    this.log?.marks.pass(state, commit.size);
     for (const listener of this.listeners) listener.commit(commit, state);
   }
 
@@ -229,7 +234,6 @@ export class Journal {
   #snapshot(logId: string, commitId: string, state: State): void {
     if (this.snapshotting) return;
     const data = encodeSnapshot({ commitId, state });
-    this.log?.marks.add(state);
     this.#snapshotSize = data.length;
     this.#tailSize = 0;
     const done = (): void => {

@@ -1,12 +1,22 @@
 import type { State } from "../projections/state.ts";
 
 const MARKS = 16;
+/** Characters of log between one mark and the next, before they are thinned. */
+const SPACING = 128 * 1024;
 
 /** A few of a thread's earlier states, closer together toward its head, so that going back need not fold the whole log. */
 export class Marks {
   #states: State[] = [];
+  #passed = 0;
+
+  /** Hears of each commit, by its size and the state after it. */
+  pass(state: State, size: number): void {
+    this.#passed += size;
+    if (this.#passed >= SPACING) this.add(state);
+  }
 
   add(state: State): void {
+    this.#passed = 0;
     const states = [...this.#states, state];
     // How much further a fold would have to go without each mark, against how far back that mark is.
     const losses = states.slice(0, -1).map(({ seq }, index) => {
