@@ -17,14 +17,15 @@ function versus(name, label, target, ours, peers, { figure = "ms", show = durati
   };
 }
 
-function thousandSteps(store, targets) {
+function thousandSteps(store, targets, hot = false) {
   return Object.entries(targets).map(([work, target]) => {
-    const params = { store, work, steps: 1000, warm: 1000 };
+    const params = { store, work, steps: 1000, warm: hot ? 10_000 : 1000 };
     const peers =
       store === "postgres"
         ? { DBOS: job("dbos.steps", params) }
         : { LangGraph: job("langgraph.steps", { ...params, store: store.replace("file", "sqlite") }) };
-    return versus(`${store}-${work}`, `${STORES[store]}, 1,000 ${work}`, target, job("goalpost.steps", params), peers);
+    const label = `${STORES[store]}, 1,000 ${work}${hot ? ", hot" : ""}`;
+    return versus(`${hot ? "hot-" : ""}${store}-${work}`, label, target, job("goalpost.steps", params), peers);
   });
 }
 
@@ -44,12 +45,13 @@ export const peers = {
   title: "Beside the peers",
   note: `Times are for one step, down to the last Postgres row. A task stores a 200-byte result, and a plan is timed from
 its approval. A goal turn stores a 1 KB reply and a 100-byte verdict: two commits for goalpost, one step for a peer.
-Each process first does 1,000 steps untimed, or 10 when barely warm. LangGraph uses \`DeltaChannel\` with its default
+Each process first does 1,000 steps untimed: 10,000 when hot, and 10 when barely warm. LangGraph uses \`DeltaChannel\` with its default
 snapshot frequency and \`durability: "sync"\`, on SQLite of the same durability in the file rows. Both libraries are
 told where to branch.`,
   columns: ["work", "goalpost", "best peer", "ratio", "goal"],
   rows: [
     ...thousandSteps("memory", { tasks: 15, turns: 15 }),
+    ...thousandSteps("memory", { tasks: 15, turns: 15 }, true),
     ...thousandSteps("sqlite-process", { tasks: 10, turns: 7 }),
     ...thousandSteps("sqlite-power", { tasks: 5, turns: 3 }),
     ...thousandSteps("file-process", { tasks: 10, turns: 7 }),
