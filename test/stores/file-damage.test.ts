@@ -94,6 +94,19 @@ test("a failed sync names the cause, and leaves a whole commit that is still due
   expect(await readAll(open(directory), "t")).toEqual(stored(commit(1), commit(2), commit(3)));
 });
 
+test("a lone writer's every commit is synced, and a failure names its cause wherever the sync runs", async () => {
+  const store = fileStore(freshPath());
+  await write(store, "t", commit(1));
+  vi.spyOn(performance, "now").mockReturnValue(0);
+  const [pooled, inPlace] = [vi.spyOn(fs, "fdatasync"), vi.spyOn(fs, "fdatasyncSync")];
+  for (let seq = 2; seq <= 12; seq++) await store.append("t", commit(seq), { logId: LOG, after: seq - 1 });
+  expect([pooled.mock.calls.length, inPlace.mock.calls.length]).toEqual([8, 3]);
+  inPlace.mockImplementationOnce(() => {
+    throw failure("EIO", "i/o error");
+  });
+  await expect(store.append("t", commit(13), { logId: LOG, after: 12 })).rejects.toMatchObject(fault("storage", "EIO"));
+});
+
 test("an append resolves only after its sync, and only with power durability", async () => {
   const directory = freshPath();
   const held = [];

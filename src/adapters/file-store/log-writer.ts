@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import { attempt, FILE_MODE, syncData } from "./disk.ts";
 import type { Line } from "./line.ts";
 import { allLines, type LogFile, locate } from "./log-reader.ts";
+import { syncLog } from "./sync.ts";
 
 /*
  * Writers take no lock, since a frozen process could neither give one up nor be kept from using it.
@@ -29,7 +30,7 @@ export function settle(file: LogFile, line: Line): Line | undefined {
 /** Resolves once `line` is on the disk. */
 export async function syncLine(file: LogFile, line: Line): Promise<void> {
   try {
-    await syncData(file.fd);
+    await syncLog(file);
   } catch (error) {
     // After a failed sync, Linux takes the pages for written. Left so, they would be a hole under later commits.
     attempt(() => overwrite(file, line, readStart(file, line, line.end - line.start)));
