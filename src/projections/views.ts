@@ -27,7 +27,7 @@ function activityOf(goal: GoalState, checking: boolean): string | undefined {
 
 function detailOf({ stop, waiting, reason }: GoalState): string | undefined {
   const why = stop && stop.reason !== "user" ? stop.detail : waiting && `Waiting for ${awaited(waiting)}.`;
-  return why && reason && !why.includes(reason) ? `${why} Last check: ${reason}` : (why ?? reason);
+  return why && reason && !why.includes(reason) ? `${why.replace(/\.$/, "")} · Last check: ${reason}` : (why ?? reason);
 }
 
 /** What a goal waits for, in words. */

@@ -62,13 +62,13 @@ describe("goalLine", () => {
       Two fail.
 
       Goal · iteration 2 · Waiting: Fix it
-      Waiting for the signal "ci" or 1970-01-01T00:01:00.000Z. Last check: Two fail.
+      Waiting for the signal "ci" or 1970-01-01T00:01:00.000Z · Last check: Two fail.
 
       Goal · iteration 2 · Paused: Fix it
       Two fail.
 
       Goal · iteration 3 · Paused: Fix it
-      Boom Last check: Two fail.
+      Boom · Last check: Two fail.
 
       Goal · iteration 4 · Paused: Fix it
       No such API.
