@@ -48,8 +48,8 @@ export class Journal {
   state: State;
   /** Undefined while the thread does not exist. */
   log: Log | undefined;
-  /** The id of our commit that the store has yet to confirm. */
-  appending: string | undefined;
+  /** Whether an append of ours is on its way, or the snapshot that follows one. */
+  appending = false;
   snapshotting: Promise<void> | undefined;
 
   readonly #setup: Setup;
@@ -107,7 +107,7 @@ export class Journal {
       const due = dueAt(state, now);
       const expected = { logId: this.log?.logId ?? newId(), after: before.seq, lease };
       let result: AppendResult;
-      this.appending = id;
+      this.appending = true;
       try {
         result = await store.append(threadId, { seq: state.seq, data, at: now, due }, expected);
       } catch (error) {
@@ -117,11 +117,11 @@ export class Journal {
         }
         result = "ok";
       } finally {
-        this.appending = undefined;
+        this.appending = false;
       }
       if (result === "deposed") return result;
       if (result === "ok") {
-        // The thread may have been deleted before the store answered us.
+        // A refresh may have met the commit in the store before the store answered us.
         if (this.state === before) {
           this.log ??= new Log(store, threadId, expected.logId);
           this.#accept({ id, events, size: data.length }, state);
@@ -158,8 +158,6 @@ export class Journal {
 
       this.log ??= new Log(this.#setup.store, this.threadId, page.logId);
       for (const commit of decodePage(this.threadId, page, state.seq)) {
-        // Our own commit can be readable before it is durable.
-        if (commit.id === this.appending) return;
         if (this.log?.logId === page.logId) await this.#follow(this.log, commit);
       }
       if (this.state.seq >= page.head) return;

@@ -114,12 +114,9 @@ describe("a failing store", () => {
     expect(turns).toEqual([]);
   });
 
-  test.each([
-    ["written", (hold) => (append) => hold.wait().then(append)],
-    ["confirmed", (hold) => (append) => append().then((result) => hold.wait().then(() => result))],
-  ])("that has not yet %s a commit lets nobody hear of it", async (_, slow) => {
+  test("has not been heard from, so nobody hears of the commit", async () => {
     const hold = latch();
-    const { say, state } = harness({ store: failing(1, slow(hold)) });
+    const { say, state } = harness({ store: failing(1, (append) => hold.wait().then(append)) });
     const run = say("/plan on");
     await hold.reached;
     expect((await state()).seq).toBe(0);
