@@ -2,8 +2,9 @@ import type { Command } from "../events/command.ts";
 import type { LoggedEvent } from "../events/schemas.ts";
 import { oneLine } from "../events/text.ts";
 import { defined, type TaskStatus } from "../events/values.ts";
+import { NO_GOAL } from "../machines/goal-commands.ts";
 import { dueAt } from "../machines/next.ts";
-import { PLAN_ADVICE } from "../machines/plan-commands.ts";
+import { NO_PLAN, PLAN_ADVICE } from "../machines/plan-commands.ts";
 import type { Refusal } from "../machines/refusal.ts";
 import { hasQuestion } from "../projections/queries.ts";
 import type { State } from "../projections/state.ts";
@@ -41,7 +42,6 @@ const MARKS: Record<TaskStatus, string> = {
   failed: "!",
   cancelled: "-",
 };
-const NO_GOAL = "There is no goal. Set one with /goal <text>.";
 const NAMED = 50;
 
 function action(topic: Topic, state: State, result: ActionResult): ActionEvent {
@@ -70,7 +70,7 @@ export function reportAction({ topic, show }: Report, state: State): ActionEvent
   }
   if (show === "help") return say(HELP[topic]);
   if (topic === "plan") {
-    if (!view.plan) return say("There is no plan. Start one with /plan <request>.");
+    if (!view.plan) return say(NO_PLAN);
     const asked = view.plan.stop?.reason === "needs_user" && view.questions.length > 0;
     const advice = asked ? "The plan is blocked on a question. Answer to carry on." : PLAN_ADVICE[view.plan.status];
     return say([planCard(view)?.markdown, advice].filter(Boolean).join("\n\n"));

@@ -2,14 +2,12 @@ import { errorText } from "../events/error.ts";
 import { toJson } from "../events/json.ts";
 import { clip, MAX } from "../events/text.ts";
 import { OUTCOME_UNKNOWN } from "../machines/closing.ts";
-import type { ToolCall } from "../machines/gate.ts";
+import { type ToolCall, TURN_OVER } from "../machines/gate.ts";
 import type { OpenTurn, State } from "../projections/state.ts";
 import { outputText, type Prepared } from "./host-tools.ts";
 import type { Desk, Job } from "./job.ts";
 import { lazily } from "./lazy.ts";
 import type { HostCall, ToolResult, Turn } from "./ports.ts";
-
-const TURN_OVER = "Denied: this turn is over.";
 
 /** A turn's tool calls. Intent is recorded before a tool runs, and its outcome after. */
 export class ToolCalls {

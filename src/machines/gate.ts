@@ -7,6 +7,8 @@ import { failTurn, theTurn } from "./results.ts";
 import { flag, type Step } from "./step.ts";
 import { builtIn } from "./tools/built-ins.ts";
 
+export const TURN_OVER = "Denied: this turn is over.";
+
 export interface ToolCall {
   turnId: string;
   name: string;
@@ -28,7 +30,7 @@ export function isReadOnly(state: State, turn: OpenTurn): boolean {
 /** Why a turn may call no more tools, if it may not. */
 export function whyEnded(state: State, turnId: string): string | undefined {
   const turn = openTurn(state, turnId);
-  if (!turn) return "Denied: this turn is over.";
+  if (!turn) return TURN_OVER;
   if (turn.yielded) return "Denied: this turn ended when you asked or began to wait. Make no more calls.";
   return canSpend(accountOf(state, payerOf(turn))) ? undefined : "Denied: the budget is spent. End your turn.";
 }

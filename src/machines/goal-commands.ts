@@ -10,7 +10,7 @@ import { refuse } from "./refusal.ts";
 import { termsOf } from "./settings.ts";
 import { flag, type Step } from "./step.ts";
 
-const NO_GOAL = "There is no goal. Set one with /goal <text>.";
+export const NO_GOAL = "There is no goal. Set one with /goal <text>.";
 
 export function setGoal(step: Step, { text, raw, pursuit: asked }: CommandOf<"goal.set">): void {
   const { settings } = step.env;

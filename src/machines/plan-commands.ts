@@ -13,6 +13,8 @@ import { refuse } from "./refusal.ts";
 import { termsOf } from "./settings.ts";
 import { flag, type Step } from "./step.ts";
 
+export const NO_PLAN = "There is no plan. Start one with /plan <request>.";
+
 /** Where a plan stands, and what the user can do about it. */
 export const PLAN_ADVICE: Record<PlanStatus, string> = {
   draft: "The plan is a draft, with no proposal to approve. Say what you want, or leave with /plan off.",
@@ -27,7 +29,7 @@ export const PLAN_ADVICE: Record<PlanStatus, string> = {
 };
 
 function thePlan({ state }: Step): Plan {
-  return state.plan ?? refuse("no_plan", "There is no plan. Start one with /plan <request>.");
+  return state.plan ?? refuse("no_plan", NO_PLAN);
 }
 
 function wrongStatus(plan: Plan): never {
