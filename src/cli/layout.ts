@@ -1,4 +1,4 @@
-import { clip, oneLine } from "../events/text.ts";
+import { clip } from "../events/text.ts";
 import type { Change } from "../replay/changes.ts";
 import { columns, dim, type Line, type Span, type Style, styled, textOf } from "./terminal.ts";
 
@@ -74,7 +74,7 @@ export function changeLines(changes: readonly Change[]): Line[] {
   const width = changes.reduce((most, { path }) => Math.max(most, Math.min(path.length, 40)), 0);
   const limit = room(width + 4);
   return changes.flatMap(({ path, before, after }): Line[] => {
-    const [was, is] = [valueText(before, limit), valueText(after, limit)];
+    const [was, is] = contrasted(valueText(before), valueText(after), limit);
     const label = ` ${path.padEnd(width)}  `;
     if (before === undefined) return [[styled("green", "+"), label, styled("green", is)]];
     if (after === undefined) return [[styled("red", "-"), label, styled("red", was)]];
@@ -85,9 +85,22 @@ export function changeLines(changes: readonly Change[]): Line[] {
 }
 
 /** A goal, plan, task, to-do, question or turn is told by its status and its name. */
-function valueText(value: unknown, limit: number): string {
+function valueText(value: unknown): string {
   const { id, status, kind, objective, goal, title, text } = Object(value);
   const name = objective ?? goal ?? title ?? text;
   const parts = id === undefined ? [JSON.stringify(value)] : [status ?? kind, JSON.stringify(name)];
-  return oneLine(parts.filter(Boolean).join(" "), limit);
+  return parts.filter(Boolean).join(" ");
+}
+
+/** Two texts cut to `limit`, from a start that keeps their first difference in view. */
+function contrasted(one: string, other: string, limit: number): [string, string] {
+  let same = 0;
+  while (same < one.length && one[same] === other[same]) same++;
+  const fits = Math.max(one.length, other.length) <= limit;
+  const start = fits || one === other || same < limit / 2 ? 0 : same - Math.floor(limit / 4);
+  const cut = (text: string): string => {
+    const rest = start > 0 ? `…${text.slice(start)}` : text;
+    return (rest.length > limit ? `${rest.slice(0, limit - 1)}…` : rest).toWellFormed();
+  };
+  return [cut(one), cut(other)];
 }

@@ -108,6 +108,16 @@ test("a finding exits with 1", async () => {
   expect(results[3]).toMatchObject({ out: expect.stringContaining("#24"), err: expect.stringContaining("line 28") });
 });
 
+test("a change deep in a long text, or in its spaces alone, is in view", async () => {
+  const { store, say } = harness({ agent: () => Promise.reject(new Error(`${"log ".repeat(200)}exit 1`)) });
+  await say("/goal Build");
+  const forged = await edited(store, "goal.paused", ({ stop }) => {
+    stop.detail = stop.detail.replace("exit 1", "exit  1");
+  });
+  const { out } = await goalpost("rerun", await saved(tempPath(), await exportText(forged.store)));
+  expect(out).toMatch(/~ stop.detail +…[log ]+exit {2}1" → …[log ]+exit 1"\n/);
+});
+
 test("misuse exits with 2, and says what is wrong", async () => {
   const cases = [
     [["lgo", plan], "Did you mean log?"],
