@@ -30,6 +30,8 @@ export class ExportLog extends Log {
   /** By the `seq` of the first commit that starts after each. */
   readonly #marks: (Mark & { opens: number })[] = [{ offset: 0, line: 0, seq: 0, opens: 1 }];
   #checked = 0;
+  /** The end of the last commit that is known to be whole, as the next one has begun. */
+  #whole = 0;
 
   private constructor(file: FileHandle, name: string, { threadId, head }: Header) {
     super(memoryStore(), threadId, "export");
@@ -47,7 +49,17 @@ export class ExportLog extends Log {
     throw new GoalpostError("damaged", `${name} is empty: line 1 holds no event.`);
   }
 
-  override async *commits({ first, last }: Range): AsyncGenerator<SizedCommit[]> {
+  override async *commits(range: Range): AsyncGenerator<SizedCommit[]> {
+    try {
+      yield* this.#commits(range);
+    } catch (error) {
+      if (!(error instanceof GoalpostError) || this.#whole === 0) throw error;
+      const cause = error.message.replace(/\.$/, "");
+      throw new GoalpostError(error.code, `${cause}. It can be read up to seq ${this.#whole}.`);
+    }
+  }
+
+  async *#commits({ first, last }: Range): AsyncGenerator<SizedCommit[]> {
     if (first > last) return;
     const start = this.#marks.findLast(({ opens }) => opens <= first) as Mark;
     let { seq, line } = start;
@@ -94,6 +106,7 @@ export class ExportLog extends Log {
         throw fault(`has seq ${event.seq} where ${seq} belongs. A line is missing, repeated or out of order.`);
       if (typeof id !== "string" && (id !== undefined || seq === 1)) throw fault('needs a "commit" that is a string.');
       this.#checked = seq;
+      if (id !== undefined) this.#whole = seq - 1;
     }
     if (id !== undefined) {
       const { commit: _commit, export: _export, ...own } = event;
@@ -135,15 +148,14 @@ function damaged(name: string, line: number, what: string): GoalpostError {
 /** A file's whole lines, a block at a time, with the block's offset and the count of lines `before` it. */
 async function* blocks(file: FileHandle, name: string, { offset, line }: Omit<Mark, "seq">) {
   const decoder = new TextDecoder();
-  function block(bytes: Buffer): { lines: string[]; before: number; offset: number } {
-    const found = { lines: decoder.decode(bytes).split("\n"), before: line, offset };
-    if (!isUtf8(bytes)) {
-      const index = found.lines.findIndex((text) => text.includes("\ufffd"));
-      throw damaged(name, line + index + 1, "is not UTF-8. The file is cut off, or was saved in another encoding.");
-    }
-    offset += bytes.length;
-    line += found.lines.length - 1;
-    return found;
+  function* block(bytes: Buffer): Generator<{ lines: string[]; before: number; offset: number }> {
+    const sound = utf8Lines(bytes);
+    const lines = decoder.decode(sound).split("\n");
+    yield { lines, before: line, offset };
+    offset += sound.length;
+    line += lines.length - 1;
+    if (sound.length < bytes.length)
+      throw damaged(name, line + 1, "is not UTF-8. The file is cut off, or was saved in another encoding.");
   }
 
   const rest: Buffer[] = [];
@@ -153,8 +165,18 @@ async function* blocks(file: FileHandle, name: string, { offset, line }: Omit<Ma
     position += bytesRead;
     const chunk = buffer.subarray(0, bytesRead);
     const end = chunk.lastIndexOf(NEWLINE) + 1;
-    if (end > 0) yield block(Buffer.concat([...rest.splice(0), chunk.subarray(0, end)]));
+    if (end > 0) yield* block(Buffer.concat([...rest.splice(0), chunk.subarray(0, end)]));
     rest.push(chunk.subarray(end));
   }
-  yield block(Buffer.concat(rest));
+  yield* block(Buffer.concat(rest));
+}
+
+/** All that comes before the first line that is not UTF-8. */
+function utf8Lines(bytes: Buffer): Buffer {
+  if (isUtf8(bytes)) return bytes;
+  for (let start = 0; ; ) {
+    const end = bytes.indexOf(NEWLINE, start) + 1;
+    if (end === 0 || !isUtf8(bytes.subarray(start, end))) return bytes.subarray(0, start);
+    start = end;
+  }
 }

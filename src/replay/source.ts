@@ -45,7 +45,7 @@ export async function openSource(source: Source, options: SourceOptions = {}): P
 export async function openTarget(target: Source, options?: SourceOptions): Promise<OpenSource & { store: Store }> {
   const isNew = typeof target === "string" && target.trim() && target !== "-" && !looksRemote(target);
   if (isNew && !(await find(target))) {
-    if (extname(target) === ".jsonl") throw new GoalpostError("invalid_argument", notAStore(target));
+    if (/\.(jsonl?|ndjson)$/i.test(target)) throw new GoalpostError("invalid_argument", notAStore(target));
     return SQLITE_EXTENSIONS.has(extname(target).toLowerCase()) ? openSqlite(target) : openFolder(target);
   }
   const opened = await openSource(target, options);

@@ -95,6 +95,25 @@ test("what comes before the damage can still be read", async () => {
   expect(await verify(await file(await exportText(path, { at: 20 })))).toMatchObject({ ok: true, events: 20 });
 });
 
+test.each([
+  ["is cut at a line end", () => lines.slice(0, 20), 20, 19],
+  ["has a damaged line", () => lines.with(20, "{"), 21, 19],
+  [
+    "has a Latin-1 line after a sound U+FFFD",
+    () =>
+      Buffer.concat([
+        Buffer.from(`${lines.slice(0, 19).join("\n").replace("I wrote it", "\ufffd")}\n`),
+        Buffer.from(lines.slice(19).join("\n").replace("turn_", "é"), "latin1"),
+      ]),
+    20,
+    17,
+  ],
+])("a file that %s says how far it can be read, and can be", async (_, content, line, at) => {
+  const path = await file(content());
+  await expect(show(path)).rejects.toThrow(new RegExp(`line ${line} .*\\. It can be read up to seq ${at}\\.$`));
+  expect(await verify(await file(await exportText(path, { at })))).toMatchObject({ ok: true, events: at });
+});
+
 describe("import", () => {
   test("never overwrites, and takes another id", async () => {
     const target = await failedPlan();
@@ -111,7 +130,7 @@ describe("import", () => {
   });
 
   test("refuses an export as its target", async () => {
-    for (const target of [await file(text), tempPath(".jsonl")])
+    for (const target of [await file(text), ...[".jsonl", ".JSONL", ".json", ".ndjson"].map((end) => tempPath(end))])
       await expect(importThread(store, target)).rejects.toThrow("names an export");
   });
 });
