@@ -1,6 +1,7 @@
 import type { LoggedEvent } from "../events/schemas.ts";
 import { graft, replay } from "../projections/branch.ts";
 import { apply, evolve } from "../projections/evolve.ts";
+import { spine } from "../projections/reducer.ts";
 import { initialState, type State } from "../projections/state.ts";
 import { commitRules } from "./invariants/commit-rules.ts";
 import { eventRules } from "./invariants/event-rules.ts";
@@ -62,7 +63,7 @@ export class LogChecker {
   /** Takes the next commit's events, and returns what they break. */
   add(events: readonly LoggedEvent[]): Violation[] {
     const mark = this.#marks?.get(this.#state.seq);
-    if (mark) mark.state = structuredClone(this.#state);
+    if (mark) mark.state = spine(this.#state);
     const { violations, state } = judge(this.#state, events, this.#fold);
     this.#state = state;
     return violations.concat(this.#lost.splice(0));
@@ -87,7 +88,7 @@ export class LogChecker {
     if (!this.#marks) return replay(this.#state.threadId, this.#past.slice(0, seq));
     const mark = this.#marks.get(seq);
     if (mark && --mark.uses === 0) this.#marks.delete(seq);
-    return mark?.uses ? structuredClone(mark.state) : mark?.state;
+    return mark?.state && spine(mark.state);
   }
 }
 
