@@ -60,10 +60,15 @@ function play(thread: Rehearsal, move: Move): ReturnType<typeof rehearse> {
 
 function commandOf(move: Move, { turns, check, restating }: State): AnyCommand {
   if (typeof move !== "string") {
+    const about = (work: string, key: string, current: string | undefined): object => ({
+      ...move,
+      [key]: Reflect.get(move, key) ?? current ?? invalid(`${move.type} is about a ${work}, and none is under way.`),
+    });
     const [noun] = move.type.split(".");
-    if (noun === "check") return { checkId: check?.id, ...move } as AnyCommand;
-    if (noun === "restate") return { restateId: restating?.running, ...move } as AnyCommand;
-    return (noun === "turn" || noun === "tool" ? { turnId: turns[0]?.id, text: "", ...move } : move) as AnyCommand;
+    if (noun === "check") return about("check", "checkId", check?.id) as AnyCommand;
+    if (noun === "restate") return about("restatement", "restateId", restating?.running) as AnyCommand;
+    if (noun === "turn" || noun === "tool") return { text: "", ...about("turn", "turnId", turns[0]?.id) } as AnyCommand;
+    return move as AnyCommand;
   }
   const parsed = parseCommand(move);
   return parsed.type === "report" ? invalid(`${move} only reports, so there is nothing to decide.`) : parsed;

@@ -86,6 +86,26 @@ test.each([
   await expect(checkLifecycles(() => ({ store: open() }), { runs: 6 })).resolves.toBeUndefined();
 });
 
+test("usage that cannot be counted is named as the cause", async () => {
+  const { message } = await failureOf(() => ({ agent: async (turn) => void (await turn.spend({ inputTokens: 1 })) }));
+  expect(message).toMatch(/^"usage-once" is broken.*invalid usage.*received inputTokens/);
+});
+
+test("a store that is in use is refused, and left as it is", async () => {
+  const store = memoryStore();
+  await simulate({ steps: [say("Hello")] }, { store });
+  const before = await store.read("t", 0);
+  await expect(checkLifecycles(() => ({ store }))).rejects.toThrow(/new, empty store.*holds the thread "t"/);
+  expect(await store.read("t", 0)).toEqual(before);
+});
+
+test("a slip that would test nothing does not pass", async () => {
+  await expect(checkLifecycles(() => {})).rejects.toThrow("gives fresh parts");
+  await expect(checkLifecycles(() => scriptedAgent())).rejects.toThrow("not function");
+  await expect(checkLifecycles(() => ({ restater() {} }))).rejects.toThrow('no part called "restater"');
+  await expect(simulate({ steps: [{ do: "sya", message: "Hello" }] })).rejects.toThrow(/no such step.*sya/);
+});
+
 test("misuse is named", async () => {
   await expect(checkLifecycles({ agent: scriptedAgent() })).rejects.toThrow(/needs a function/);
   await expect(checkLifecycles(undefined, { runs: 0 })).rejects.toMatchObject({ code: "invalid_argument" });

@@ -105,5 +105,7 @@ describe("given, when, then", () => {
     expect(() => approved.thenRefused("stale")).toThrow(/but got none/);
     expect(() => awaiting.when("/goal pause").thenEvents("goal.paused")).toThrow(/was refused: This goal follows/);
     expect(() => given(["/plan run"])).toThrow(/"\/plan run" is refused: There is no plan/);
+    expect(() => awaiting.when({ type: "turn.end" })).toThrow("turn.end is about a turn, and none is under way.");
+    expect(() => given([{ type: "check.end", verdict: { outcome: "met", reason: "" } }])).toThrow("about a check");
   });
 });

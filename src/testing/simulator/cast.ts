@@ -1,6 +1,7 @@
 import type { HostTool } from "../../engine/host-tools.ts";
 import type { EngineOptions } from "../../engine/options.ts";
 import type { Check, Restate, Turn } from "../../engine/ports.ts";
+import { errorText } from "../../events/error.ts";
 import { openTurn } from "../../projections/queries.ts";
 import { playCheck, playRestate, playTurn, willingTurn } from "../scripted.ts";
 import { type Audit, checkName } from "./audit.ts";
@@ -111,11 +112,16 @@ export class Cast {
     }
   }
 
-  #counted<Handle extends Pick<Turn, "spend">>(handle: Handle): Handle {
+  #counted<Handle extends Pick<Turn, "spend" | "signal">>(handle: Handle): Handle {
     const spend = handle.spend.bind(handle);
     handle.spend = (usage) => {
+      const { signal } = handle;
+      const live = !signal.aborted;
       this.#audit.spends.reported++;
-      return spend(usage);
+      const more = spend(usage);
+      // Only usage that cannot be counted ends the work before the store is asked.
+      if (live && signal.aborted) this.#audit.fail("usage-once", errorText(signal.reason));
+      return more;
     };
     return handle;
   }

@@ -44,17 +44,18 @@ export async function checkLifecycles(
   host: () => Host | Promise<Host> = () => ({}),
   { runs = 100, seed: first = 1 }: LifecycleOptions = {},
 ): Promise<void> {
-  if (typeof host !== "function")
-    invalid("checkLifecycles needs a function that gives fresh parts: () => ({ agent }).");
+  const misuse = () => invalid("checkLifecycles needs a function that gives fresh parts: () => ({ agent }).");
+  const fresh = async (): Promise<Host> => (await host()) ?? misuse();
+  if (typeof host !== "function") misuse();
   if (!Number.isSafeInteger(runs) || runs < 1) invalid(`runs must be a whole number from 1, not ${runs}.`);
   if (!Number.isSafeInteger(first)) invalid(`seed must be a whole number, not ${first}.`);
 
   for (let seed = first; seed < first + runs; seed++) {
-    const found = await simulate(seed, await host());
+    const found = await simulate(seed, await fresh());
     const broken = found.violations[0]?.invariant;
     if (broken === undefined) continue;
     const shortest = await shrink(found.scenario, found, async (scenario) => {
-      const again = await simulate(scenario, await host());
+      const again = await simulate(scenario, await fresh());
       return again.violations[0]?.invariant === broken ? again : undefined;
     });
     throw new LifecycleFailure(seed, shortest);

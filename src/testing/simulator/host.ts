@@ -1,4 +1,4 @@
-import type { EngineOptions } from "../../engine/options.ts";
+import { type EngineOptions, invalid } from "../../engine/options.ts";
 import type { Clock, Turn } from "../../engine/ports.ts";
 import type { Store } from "../../engine/store.ts";
 import type { LoggedEvent } from "../../events/schemas.ts";
@@ -13,6 +13,18 @@ export interface Host extends Partial<Pick<EngineOptions, "agent" | "checker" | 
   calls?: readonly Call[];
   /** Asked after each step. One fails by throwing, or by returning false. */
   invariants?: Record<string, (now: { state: ThreadState; events: readonly LoggedEvent[] }) => unknown>;
+}
+
+const PARTS = ["agent", "checker", "restate", "tools", "builtIns", "store", "calls", "invariants"];
+
+/** A part under another name would go untested, and simulated engines would take up the threads of a store in use. */
+export async function checkHost(host: Host): Promise<void> {
+  if (typeof host !== "object" || host === null) invalid(`A host is an object such as { agent }, not ${typeof host}.`);
+  const stray = Object.keys(host).find((key) => !PARTS.includes(key));
+  if (stray) invalid(`A host has no part called ${JSON.stringify(stray)}. Its parts are ${PARTS.join(", ")}.`);
+  for await (const { threadId } of host.store?.threads("") ?? []) {
+    invalid(`Each lifecycle needs a new, empty store, and this one holds the thread ${JSON.stringify(threadId)}.`);
+  }
 }
 
 /** How long virtual time stands still for the host's real work, before that counts as slow and is left to run. */

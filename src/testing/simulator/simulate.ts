@@ -1,6 +1,6 @@
 import type { Commit } from "../../events/codec.ts";
 import type { Violation } from "../invariants.ts";
-import type { Host } from "./host.ts";
+import { checkHost, type Host } from "./host.ts";
 import { randomScenario } from "./random-scenario.ts";
 import type { Scenario } from "./scenario.ts";
 import { World } from "./world.ts";
@@ -17,6 +17,7 @@ export interface Simulation {
 
 /** Plays one lifecycle on real engines, in virtual time. The same seed or scenario gives the same logs. */
 export async function simulate(seedOrScenario: number | Scenario, host: Host = {}): Promise<Simulation> {
+  await checkHost(host);
   const calls = host.calls ?? (host.tools && Object.keys(host.tools).map((name) => ({ name, input: {} })));
   const scenario = typeof seedOrScenario === "number" ? randomScenario(seedOrScenario, calls) : seedOrScenario;
   const world = new World(scenario, host);

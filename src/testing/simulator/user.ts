@@ -1,5 +1,6 @@
 import type { Engine } from "../../engine/engine.ts";
 import type { InputOptions } from "../../engine/input.ts";
+import { invalid } from "../../engine/options.ts";
 import type { Run } from "../../engine/run.ts";
 import { parseCommand } from "../../engine/slash.ts";
 import type { Command } from "../../events/command.ts";
@@ -59,6 +60,8 @@ export class User {
       case "delete":
         process.ask("delete", (engine) => engine.delete(threadId));
         return `deletes ${threadId}`;
+      default:
+        return invalid(`A scenario has no such step as ${JSON.stringify(step satisfies never)}.`);
     }
   }
 
