@@ -78,10 +78,10 @@ test("a `timeout` fails the turn", async () => {
   expect((await send("hi")).error).toMatch(/time/i);
 });
 
-test.each([false, true])("a token limit ends a turn that loops (provider silent on usage: %s)", async (noUsage) => {
+test.each([{}, { noUsage: true }, { zeroUsage: true }])("a token limit ends a turn that loops: %j", async (usage) => {
   const { send, seen } = await setUp(
     "openai",
-    ({ role }) => (role === "checker" ? verdict("unmet") : { calls: [ECHO], noUsage }),
+    ({ role }) => (role === "checker" ? verdict("unmet") : { calls: [ECHO], ...usage }),
     {
       engine: { limits: { tokens: 5000 } },
     },
@@ -134,4 +134,25 @@ test("a turn's calls leave no listeners on its signal", async () => {
   const { send } = await setUp("openai", oneCall, { engine: (model) => ({ agent: agent(model) }) });
   await send("hi");
   expect(listeners).toEqual([]);
+});
+
+test.each([
+  { url: "data:no-comma", mediaType: "image/png" },
+  { url: "data:text/plain,100% plain", mediaType: "text/plain" },
+])("the unreadable attachment $url fails no later turn", async (attachment) => {
+  const { send } = await setUp("openai", () => ({ say: "Hello." }));
+  expect((await send("open this", { attachments: [attachment] })).error).toBeDefined();
+  expect((await send("never mind")).error).toBeUndefined();
+});
+
+test("a reply that breaks off is not asked for again without the attachments", async () => {
+  const { send, seen } = await setUp("openai", inOrder({ say: "A dot." }, { say: "It is", fault: "reset" }));
+  await send("what is this?", { attachments: [PIXEL] });
+  expect((await send("and its colour?")).error).toBeDefined();
+  expect(seen.requests).toHaveLength(2);
+});
+
+test("a `model` function that picks nothing is named as the cause", async () => {
+  const { send } = await setUp("openai", oneCall, { engine: { agent: modelAgent({ model: () => undefined }) } });
+  expect((await send("hi")).error).toContain("modelAgent: the `model` function returned no language model");
 });

@@ -79,3 +79,11 @@ test.each(["I would be glad to help!", '{"objective": " "}'])("restated as %s, a
   const { send } = await judged([{ say }, verdict("met")], { restate: true });
   expect((await send("/goal make it fast")).state.goal.objective).toBe("make it fast");
 });
+
+test.each([
+  ['[1, 5, " "]', ["1", "5"]],
+  ['[{"label": "1"}]', []],
+])("the restater's question is asked when its options are %s", async (given, options) => {
+  const { send } = await judged([{ say: `{"question": "Seconds?", "options": ${given}}` }], { restate: true });
+  expect((await send("/goal make it fast")).state.questions).toMatchObject([{ text: "Seconds?", options }]);
+});

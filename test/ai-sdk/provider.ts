@@ -5,8 +5,8 @@ import { FORMATS } from "./wire-formats.ts";
 
 /**
  * A provider on loopback. `answer(request)` gives each reply: `{ think, say, calls: [[name, input]] }`, with `cutOff`,
- * `filtered` or `noUsage`, or a `fault` in place of its ending, or else `{ status, message }`. Like a real one, it
- * refuses a request that is malformed or over `window` tokens, counting three bytes as a token.
+ * `filtered`, `noUsage` or `zeroUsage`, or a `fault` in place of its ending, or else `{ status, message }`. Like a real
+ * one, it refuses a request that is malformed or over `window` tokens, counting three bytes as a token.
  */
 export async function startProvider(name, answer, { window = Number.POSITIVE_INFINITY, record = true } = {}) {
   const format = FORMATS[name];
@@ -33,10 +33,8 @@ export async function startProvider(name, answer, { window = Number.POSITIVE_INF
     if (reply.status) return refuse(reply.status, reply.message);
 
     const calls = (reply.calls ?? []).map(([name, input]) => ({ id: `call_${++ids}`, name, input }));
-    const { content, ending, error } = format.write(
-      { ...reply, calls },
-      !reply.noUsage ? { input, output: 7 } : undefined,
-    );
+    const usage = reply.zeroUsage ? { input: 0, output: 0 } : { input, output: 7 };
+    const { content, ending, error } = format.write({ ...reply, calls }, reply.noUsage ? undefined : usage);
     const events = (list) => list.map((event) => `data: ${JSON.stringify(event)}\n\n`).join("");
     response.writeHead(200, { "content-type": "text/event-stream" });
     if (reply.fault === "reset") return response.write(events(content), () => response.destroy());

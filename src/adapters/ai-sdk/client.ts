@@ -7,6 +7,7 @@ import {
   streamText,
   type ToolSet,
 } from "ai";
+import { GoalpostError } from "../../events/error.ts";
 import type { Usage } from "../../events/values.ts";
 import { ModelError } from "./errors.ts";
 import { checkOptions, type ModelOptions } from "./options.ts";
@@ -62,6 +63,9 @@ export function connect(adapter: string, options: ModelOptions): (caller: Caller
 
   return async (caller, meta) => {
     const model = typeof pick === "function" ? await pick({ threadId: caller.threadId, meta }) : pick;
+    if (!model) {
+      throw new GoalpostError("invalid_argument", `${adapter}: the \`model\` function returned no language model.`);
+    }
     const modelId = typeof model === "string" ? model : model.modelId;
     const key = `${modelId}\n${caller.threadId}`;
     const window = windows.get(key) ?? new Window(contextWindow, settings.maxOutputTokens);
@@ -71,20 +75,20 @@ export function connect(adapter: string, options: ModelOptions): (caller: Caller
 
     async function spend(usage: LanguageModelUsage, request: Request, output: unknown): Promise<boolean> {
       if (usage.inputTokens) window.accepted(request.bytes, usage.inputTokens);
-      // A server that reports no usage must not make a token limit endless.
-      const inputTokens = usage.inputTokens ?? Math.ceil(request.bytes / 4);
-      const outputTokens = usage.outputTokens ?? Math.ceil(weigh(output) / 4);
+      // A server that reports no usage, or zeros, must not make a token limit endless.
+      const inputTokens = usage.inputTokens || Math.ceil(request.bytes / 4);
+      const outputTokens = usage.outputTokens || Math.ceil(weigh(output) / 4);
       const price = cost && { cost: cost({ ...usage, inputTokens, outputTokens }, modelId) };
       return caller.spend({ input_tokens: inputTokens, output_tokens: outputTokens, ...price });
     }
 
     async function send(request: Request): Promise<Reply> {
-      const { usage, failure, ...reply } = await stream(model, request, settings, caller.signal);
+      const { usage, failure, began, ...reply } = await stream(model, request, settings, caller.signal);
       const answered = !failure || reply.text || reply.calls.length > 0 || usage?.inputTokens;
       const allowed = usage && answered ? await spend(usage, request, [reply.text, reply.calls]) : true;
       caller.signal.throwIfAborted();
       if (!failure) return { ...reply, allowed };
-      const error = new ModelError(modelId, failure.cause);
+      const error = new ModelError(modelId, failure.cause, began);
       if (error.tooLong) window.refused(request.bytes, error.window);
       throw error;
     }
@@ -93,11 +97,16 @@ export function connect(adapter: string, options: ModelOptions): (caller: Caller
   };
 }
 
-type Streamed = Omit<Reply, "allowed"> & { usage?: LanguageModelUsage; failure?: { cause: unknown } };
+interface Streamed extends Omit<Reply, "allowed"> {
+  /** The provider took the request and began to answer. */
+  began: boolean;
+  usage?: LanguageModelUsage;
+  failure?: { cause: unknown };
+}
 
 async function stream(model: LanguageModel, request: Request, settings: object, signal: AbortSignal) {
   const { system, messages, tools, onText } = request;
-  const reply: Streamed = { text: "", content: [], calls: [], cutOff: false };
+  const reply: Streamed = { text: "", content: [], calls: [], cutOff: false, began: false };
   let ending: string | undefined = BROKE_OFF;
   // The SDK leaves listeners on the signal that it is given, and a turn's would gather one for each call.
   const call = new AbortController();
@@ -118,7 +127,9 @@ async function stream(model: LanguageModel, request: Request, settings: object, 
       onError() {},
     });
     for await (const part of result.fullStream) {
-      if (part.type === "text-delta" && part.text) {
+      if (part.type === "start-step") {
+        reply.began = true;
+      } else if (part.type === "text-delta" && part.text) {
         reply.text += part.text;
         onText?.(part.text);
       } else if (part.type === "tool-call" && !part.providerExecuted) {

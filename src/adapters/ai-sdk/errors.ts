@@ -1,4 +1,4 @@
-import { APICallError, DownloadError, RetryError, UnsupportedFunctionalityError } from "ai";
+import { APICallError, RetryError } from "ai";
 import { errorText } from "../../events/error.ts";
 
 /** Providers share no code for a request that overflows the window, so it is known by its wording. */
@@ -28,7 +28,7 @@ export class ModelError extends Error {
   /** The request itself was at fault, not the connection, the key or the provider's load. */
   readonly rejected: boolean;
 
-  constructor(modelId: string, cause: unknown) {
+  constructor(modelId: string, cause: unknown, began = true) {
     const last = RetryError.isInstance(cause) ? cause.lastError : cause;
     const response = APICallError.isInstance(last) ? last : undefined;
     const status = response?.statusCode;
@@ -39,10 +39,9 @@ export class ModelError extends Error {
     // Rate limits speak of tokens too, and shortening the history would not lift them.
     this.tooLong = status === 413 || (status !== 429 && TOO_LONG.test(said));
     this.window = Number(STATED_WINDOW.exec(said)?.[1]?.replaceAll(",", "")) || undefined;
-    this.rejected =
-      [400, 404, 415, 422].includes(status ?? 0) ||
-      DownloadError.isInstance(last) ||
-      UnsupportedFunctionalityError.isInstance(last);
+    // The SDK and the provider packages throw errors of many classes at a request that they cannot put together.
+    const unsent = !began && !response && last === cause && last instanceof Error && last.name !== "TimeoutError";
+    this.rejected = unsent || [400, 404, 415, 422].includes(status ?? 0);
   }
 }
 

@@ -8,13 +8,22 @@ import { paragraphs, RESTATER, tagged } from "./prompts.ts";
 
 const words = v.pipe(v.string(), v.trim(), v.nonEmpty());
 
+/** Options are only suggestions, so a question is still asked when they cannot be read. */
+const suggestions = v.fallback(
+  v.pipe(
+    v.array(v.union([v.string(), v.number()])),
+    v.transform((options) => options.map((option) => String(option).trim()).filter(Boolean)),
+  ),
+  [],
+);
+
 const restatement = v.pipe(
   v.string(),
   // Leaves out a think block, and prose or a fence around the object.
   v.transform((reply) => reply.replace(/^.*<\/think(?:ing)?>/s, "")),
   v.transform((reply) => reply.slice(reply.indexOf("{"), reply.lastIndexOf("}") + 1)),
   v.parseJson(),
-  v.union([v.object({ question: words, options: v.nullish(v.array(words), []) }), v.object({ objective: words })]),
+  v.union([v.object({ question: words, options: suggestions }), v.object({ objective: words })]),
 );
 
 /** A restater that has a model make the request checkable, or ask about it. */
