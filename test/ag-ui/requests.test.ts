@@ -104,6 +104,19 @@ test("attachments come inline, or from where the host allows", async () => {
 });
 
 test.each([
+  ["image", "https://files.invalid/a", "image/*"],
+  ["image", "data:image/png;base64,AAAA", "image/png"],
+  ["document", "https://files.invalid/a", "application/octet-stream"],
+])("the %s at %s needs no mimeType", async (type, value, mediaType) => {
+  const h = await serve({}, { allowUrl: () => true });
+  await h.connect().say([
+    { type: "text", text: "Look" },
+    { type, source: { type: "url", value } },
+  ]);
+  expect(h.turns[0].input.attachments).toEqual([{ url: value, mediaType }]);
+});
+
+test.each([
   ["read", 503],
   ["append", 200],
 ])("when the store cannot %s, the host hears why and the client does not", async (method, status) => {

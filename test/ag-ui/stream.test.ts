@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import jsonPatch from "fast-json-patch";
 import { memoryStore } from "goalpost";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { stateEvents } from "../../src/adapters/ag-ui/patch.ts";
 import { diligent, harness, latch, statuses } from "../support/harness.ts";
 import { bodyOf, framesOf, ofType, post, serve } from "./serve.ts";
@@ -124,6 +124,36 @@ test("a second client can stop the first one's run", async () => {
   await two.say("/stop");
   expect((await running).at(-1).type).toBe("RUN_FINISHED");
   expect(one.agent.state.turns).toEqual([]);
+});
+
+test("a stream is kept alive while a reply that it cannot show is being written", async () => {
+  const gate = latch();
+  const h = await serve({ agent: () => gate.wait() });
+  void h.say("Hi");
+  await gate.reached;
+  vi.useFakeTimers();
+  onTestFinished(() => vi.useRealTimers());
+  const stream = (await h.handler(post(bodyOf("", { messages: [] })))).text();
+  for (let seconds = 0; seconds < 40; seconds++) {
+    h.turns[0].text("word ");
+    await vi.advanceTimersByTimeAsync(1000);
+  }
+  gate.release();
+  expect((await stream).match(/^: idle$/gm)).toHaveLength(2);
+});
+
+test("a client that reattaches to a deleted thread does not bring it back, but may start it anew", async () => {
+  const h = await serve({ agent: async ({ prompt }) => ({ text: `${prompt}!` }) });
+  const client = h.connect();
+  await client.say("Deploy");
+  await h.engine.delete("t");
+  await client.run();
+  expect([h.turns.length, client.lines(), (await h.state()).seq]).toEqual([1, [], 0]);
+
+  await client.say("a");
+  await h.engine.delete("t");
+  await client.say("b");
+  expect(client.lines()).toEqual(["user: b", "assistant: b!"]);
 });
 
 test("a client that does not read holds up nothing, and loses nothing that was logged", async () => {

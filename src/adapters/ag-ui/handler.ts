@@ -2,7 +2,7 @@ import type { Engine } from "../../engine/engine.ts";
 import { invalid } from "../../engine/options.ts";
 import { disclose, Rejection } from "./protocol.ts";
 import { Relay } from "./relay.ts";
-import { readBody, readRequest } from "./request.ts";
+import { readBody, readRequest, withoutLeftover } from "./request.ts";
 
 export interface AgUiOptions {
   engine: Engine;
@@ -24,6 +24,8 @@ const STREAM_HEADERS = {
   "cache-control": "no-store, no-transform",
   "x-accel-buffering": "no",
 };
+
+const KEEP_ALIVE_MS = 15_000;
 
 /** A web-standard handler for AG-UI clients. It never rejects. */
 export function agUiHandler(options: AgUiOptions): (request: Request) => Promise<Response> {
@@ -55,7 +57,8 @@ export function agUiHandler(options: AgUiOptions): (request: Request) => Promise
         throw new Rejection(403, "forbidden", "You may not use this thread.");
       }
       const extra = await meta?.(request, threadId);
-      const relay = new Relay(engine, run, await engine.state(threadId), extra, report);
+      const state = await engine.state(threadId);
+      const relay = new Relay(engine, withoutLeftover(run, state.seq), state, extra, report);
       return new Response(eventStream(relay, request.signal), { headers: STREAM_HEADERS });
     } catch (error) {
       if (!(error instanceof Rejection)) report(error);
@@ -74,11 +77,13 @@ function eventStream(relay: Relay, signal: AbortSignal): ReadableStream<Uint8Arr
   signal.addEventListener("abort", () => relay.close());
   return new ReadableStream({
     async pull(controller) {
-      const { done, value } = await batches.next();
+      const keepAlive = setInterval(() => {
+        if (controller.desiredSize === 1) controller.enqueue(encoder.encode(": idle\n\n"));
+      }, KEEP_ALIVE_MS);
+      const { done, value } = await batches.next().finally(() => clearInterval(keepAlive));
       if (cancelled) return;
       if (done) return controller.close();
-      const frames = value.map((event) => `data: ${JSON.stringify(event)}\n\n`);
-      controller.enqueue(encoder.encode(frames.join("") || ": idle\n\n"));
+      controller.enqueue(encoder.encode(value.map((event) => `data: ${JSON.stringify(event)}\n\n`).join("")));
     },
     cancel() {
       cancelled = true;

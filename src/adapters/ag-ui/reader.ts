@@ -1,6 +1,6 @@
 import type { StreamEvent } from "../../engine/stream-event.ts";
 
-/** Reads a run with a time limit on each wait, and lets go of it when the client does. */
+/** Reads a run with an optional time limit on each wait, and lets go of it when the client does. */
 export class Reader {
   readonly #iterator: AsyncIterator<StreamEvent>;
   #arrived: { result: IteratorResult<StreamEvent> } | { error: unknown } | undefined;
@@ -14,12 +14,12 @@ export class Reader {
   }
 
   /** The next event; "idle" after `ms` without one; undefined at the end. */
-  async next(ms: number): Promise<StreamEvent | "idle" | undefined> {
+  async next(ms?: number): Promise<StreamEvent | "idle" | undefined> {
     if (!this.#arrived && !this.#closed) {
       let timer: ReturnType<typeof setTimeout> | undefined;
       await new Promise<void>((wake) => {
         this.#wake = wake;
-        timer = setTimeout(wake, Math.max(0, ms));
+        if (ms !== undefined) timer = setTimeout(wake, Math.max(0, ms));
       });
       clearTimeout(timer);
     }

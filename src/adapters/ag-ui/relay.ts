@@ -15,10 +15,8 @@ import { disclose, OURS, ROOM, replyId, type WireEvent } from "./protocol.ts";
 import { Reader } from "./reader.ts";
 import type { RunRequest } from "./request.ts";
 
-/** Events to send together. None means that the stream is idle, and should be kept alive. */
+/** Events to send together. */
 type Batches = AsyncGenerator<WireEvent[]>;
-
-const KEEP_ALIVE_MS = 15_000;
 
 /** A client copies its whole state for each delta, so a large state gets fewer of them. */
 const deltaGap = ({ plan, todos }: ThreadState): number => 50 + ((plan?.tasks.length ?? 0) + todos.length) / 50;
@@ -115,10 +113,10 @@ export class Relay {
     let repeated = false;
     for (let first = true; ; ) {
       const stale = this.#cursor > this.#sent.seq && !this.#ahead;
-      const event = await this.#reader.next(stale ? this.#nextDelta - performance.now() : KEEP_ALIVE_MS);
+      const event = await this.#reader.next(stale ? this.#nextDelta - performance.now() : undefined);
       if (!event) return repeated;
       if (event === "idle") {
-        if (!stale) yield [];
+        // Only the state's delta is due.
       } else if (event.type === "text") {
         const events = this.#messages.text(event.turnId, event.delta);
         if (events.length > 0) yield events;

@@ -48,13 +48,16 @@ const envelope = v.object({
   ),
 });
 
+const mimeType = v.pipe(
+  v.string(),
+  v.regex(/^[\w.+-]+\/(?:[\w.+-]+|\*)(?:; ?[\w-]+=[\w.+-]+)*$/, "It is not a media type."),
+);
 const media = v.object({
   type: v.picklist(["image", "audio", "video", "document"]),
-  source: v.object({
-    type: v.picklist(["data", "url"]),
-    value: v.string(),
-    mimeType: v.pipe(v.string(), v.regex(/^[\w.+-]+\/[\w.+-]+(?:; ?[\w-]+=[\w.+-]+)*$/, "It is not a media type.")),
-  }),
+  source: v.variant("type", [
+    v.object({ type: v.literal("data"), value: v.string(), mimeType }),
+    v.object({ type: v.literal("url"), value: v.string(), mimeType: v.optional(mimeType) }),
+  ]),
 });
 const parts = v.array(v.variant("type", [v.object({ type: v.literal("text"), text: v.string() }), media]));
 const userMessage = v.object({ id: name, content: parts });
@@ -107,6 +110,15 @@ export function readRequest(body: unknown, allowUrl: (url: URL) => boolean): Run
   return { threadId, runId, seen, held, resuming: resume.length > 0, answers, message };
 }
 
+/**
+ * A client that has seen more than the log holds is left over from a deleted thread, whose retry keys went with it.
+ * Its message is new only if nothing follows it.
+ */
+export function withoutLeftover(request: RunRequest, head: number): RunRequest {
+  const { seen = 0, held, message } = request;
+  return seen > head && message?.id !== held.at(-1) ? { ...request, message: undefined } : request;
+}
+
 function readMessage(id: string, given: unknown, allowUrl: (url: URL) => boolean): RunRequest["message"] {
   const isText = typeof given === "string";
   const { content } = parse(userMessage, { id, content: isText ? [{ type: "text", text: given }] : given }, "message");
@@ -120,8 +132,10 @@ function readMessage(id: string, given: unknown, allowUrl: (url: URL) => boolean
 }
 
 /** An agent may fetch an attachment from the server's own network, so a client's URL needs the host's consent. */
-function attachment({ source }: v.InferOutput<typeof media>, allowUrl: (url: URL) => boolean) {
-  const { type, value, mimeType: mediaType } = source;
+function attachment({ type: kind, source }: v.InferOutput<typeof media>, allowUrl: (url: URL) => boolean) {
+  const { type, value } = source;
+  const unstated = kind === "document" ? "application/octet-stream" : `${kind}/*`;
+  const mediaType = source.mimeType ?? /^data:([\w.+-]+\/[\w.+-]+)/.exec(value)?.[1] ?? unstated;
   if (type === "data") return { url: `data:${mediaType};base64,${value}`, mediaType };
   if (value.startsWith("data:")) return { url: value, mediaType };
   const url = URL.parse(value);
