@@ -35,6 +35,11 @@ test("is met on exit 0, with stdin closed, and leaves no listener", async () => 
   expect(process.listenerCount("exit")).toBe(listeners);
 });
 
+test("names the command as a shell would need it", async () => {
+  const { reason } = await run(["sh", "-c", "echo 'a' b", ""]);
+  expect(reason).toBe("`sh -c 'echo '\\''a'\\'' b' ''` passed.");
+});
+
 test("is unmet on another code, with each stream as plain text", async () => {
   const verdict = await script(String.raw`echo bad >&2; printf '\033[31mFAIL\033[0m é\r\n\007\000next\n'; exit 3`);
   expect(verdict).toEqual({

@@ -8,7 +8,7 @@ export type CommandCheckerOptions = ProgramOptions;
 export function commandChecker(argv: readonly string[], options: CommandCheckerOptions = {}): Checker {
   checkProgram("commandChecker", argv, options);
   const [command, settings] = [[...argv], { ...options }];
-  const name = `\`${oneLine(argv.join(" "))}\``;
+  const name = `\`${oneLine(argv.map(quoted).join(" "))}\``;
 
   return async (check) => {
     const { code, signal, stdout, stderr } = await runProgram(command, { ...settings, signal: check.signal });
@@ -18,4 +18,9 @@ export function commandChecker(argv: readonly string[], options: CommandCheckerO
     const parts = [`${name} ${ending}.`, stdout && `stdout:\n${stdout}`, stderr && `stderr:\n${stderr}`];
     return { outcome: "unmet", reason: parts.filter(Boolean).join("\n\n") };
   };
+}
+
+/** As a shell would need it, since the agent may run the command that a reason names. */
+function quoted(argument: string): string {
+  return /^[\p{L}\p{N}_@%+=:,./-]+$/u.test(argument) ? argument : `'${argument.replaceAll("'", "'\\''")}'`;
 }
