@@ -6,8 +6,18 @@ import { z } from "zod";
 const LONGEST_COMMAND = 10_000;
 const TIMEOUT_MINUTES = 10;
 const SECRET = /KEY(?!_\d)|TOKEN|SECRET|PASSWORD|CREDENTIAL/i;
-/** An absolute path, a home folder, `..`, or a `cd` with no folder or back to the last. */
-const OUTSIDE = /(^|[\s=<{,])(-\w+)?(~|\/(?!dev\/null\b))|(^|\W)\.\.(\W|$)|\bcd *($|[-;&|)\n])/;
+/** How a command, less its quotes, can name a path outside the folder. */
+const OUTSIDE = [
+  // An absolute path or a home folder, and `..`; also as the value of a short option.
+  /(^|[\s=<])(-[\w.]+)?(~|\/(?!dev\/null\b))/,
+  /(^|\W|\s-\w+)\.\.(\W|$)/,
+  // Braces can assemble any of those, and `.*` can match `..`.
+  /\{.*,|[\s=</]\.[*?[]/s,
+  // A `cd` to anything but one plainly named folder may go home.
+  /(^|[\s;&|(])cd(?![\w./-]| +[\w.][\w./-]* *($|[;&|)\n]))/,
+  // These take their paths from their input.
+  /\bxargs\b|--files0/,
+];
 /** The file tools can make a folder look like a bare repository, whose config names programs for git to run. */
 const WARY_GIT = { GIT_CONFIG_COUNT: "1", GIT_CONFIG_KEY_0: "safe.bareRepository", GIT_CONFIG_VALUE_0: "explicit" };
 
@@ -53,7 +63,8 @@ export function commandEnv(): NodeJS.ProcessEnv {
 
 /** Judges the text alone, so a link in the folder can still lead a reading command out of it. */
 export function needsConsent(command: string): boolean {
-  return !isReadOnlyCommand(command) || OUTSIDE.test(command.replace(/['"\\]/g, ""));
+  const bare = command.replace(/\\\n|['"\\]/g, "");
+  return !isReadOnlyCommand(command) || OUTSIDE.some((way) => way.test(bare));
 }
 
 export function shellTool(folder: string, requests: Requests) {

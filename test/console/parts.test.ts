@@ -54,6 +54,19 @@ test.each(["touch a", "ls > a", "cat /x", "cat '/x'", "cat ~/x", "cat ../x", "ls
   (command) => expect(needsConsent(command)).toBe(true),
 );
 
+test.each([
+  "cat {a,}/etc/hostname",
+  "cat {.,}./x",
+  "cat .?/x",
+  "cat src/.*/.[.]/x",
+  "cd 2>/dev/null; ls",
+  "cd\t; ls",
+  "cd # home\nls",
+  "grep -f../x a",
+  "echo x/etc/hostname | cut -c2- | xargs cat",
+  "echo x/etc/hostname | cut -c2- | wc --files0-from=-",
+])("%j leaves the folder by another spelling, and asks first", (command) => expect(needsConsent(command)).toBe(true));
+
 test("a model is named by provider, or by its endpoint", async () => {
   expect(await loadModel("anthropic:a:b", undefined)).toMatchObject({ provider: "anthropic.messages", modelId: "a:b" });
   expect(await loadModel("qwen:7b", "http://example.invalid/v1")).toMatchObject({ modelId: "qwen:7b" });
