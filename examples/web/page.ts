@@ -21,7 +21,7 @@ const button = (textContent: string, onclick: () => void) =>
 /** Sends a message, an answer, or nothing, which reattaches. Leaving the last stream stops no work. */
 function send({ text, answer }: { text?: string; answer?: { to: Interrupt; payload: unknown } } = {}): void {
   agent.abortRun();
-  running = running.then(async () => {
+  const run = running.then(async () => {
     if (text) agent.addMessage({ id: crypto.randomUUID(), role: "user", content: text });
     const resume = agent.pendingInterrupts.map(({ id: interruptId }) =>
       interruptId === answer?.to.id
@@ -32,7 +32,11 @@ function send({ text, answer }: { text?: string; answer?: { to: Interrupt; paylo
     await agent.runAgent({ resume }).catch((error) => find("feed").append(block("goalpost", error.message)));
     find("asks").replaceChildren(...agent.pendingInterrupts.flatMap(ask));
     find("form").scrollIntoView();
+    // The stream of a command such as /todos or /goal pause ends at once, while the work goes on.
+    const { turns = [], checking } = agent.state as Partial<ThreadState>;
+    if (text && running === run && (turns.length > 0 || checking)) send();
   });
+  running = run;
 }
 
 function ask(to: Interrupt): HTMLElement[] {

@@ -35,10 +35,9 @@ describeInBrowser("in a browser", (open) => {
     expect(problems).toEqual([]);
   });
 
-  // It takes seconds, so it is left to `npm run test:web`.
-  test.runIf(process.env.GOALPOST_FULL)("the web example takes an approval after a reload", async () => {
+  async function openExample(wordMs) {
     const server = spawn(process.execPath, ["--import", "tsx", "examples/web/main.ts"], {
-      env: { ...process.env, PORT: "0", WORD_MS: "0" },
+      env: { ...process.env, PORT: "0", WORD_MS: String(wordMs) },
       stdio: ["ignore", "pipe", "inherit"],
     });
     onTestFinished(() => void server.kill());
@@ -46,7 +45,22 @@ describeInBrowser("in a browser", (open) => {
     for await (const line of createInterface(server.stdout)) if (said.push(line) === 2) break;
     onTestFinished(() => rm(dirname(said[0].split(" work in ")[1]), { recursive: true }));
 
-    const { page, problems } = await open(said[1].replace("Open ", ""));
+    return open(said[1].replace("Open ", ""));
+  }
+
+  // These take seconds, so they are left to `npm run test:web`.
+  test.runIf(process.env.GOALPOST_FULL)("the web example follows the work after a report", async () => {
+    const { page, problems } = await openExample(60);
+    await page.getByText("Try a plan").click();
+    await page.getByText("I'll look").waitFor();
+    await page.fill("#input", "/todos");
+    await page.press("#input", "Enter");
+    await page.getByText("Approve and start").waitFor({ timeout: 10_000 });
+    expect(problems).toEqual([]);
+  });
+
+  test.runIf(process.env.GOALPOST_FULL)("the web example takes an approval after a reload", async () => {
+    const { page, problems } = await openExample(0);
     await page.getByText("Try a plan").click();
     await page.getByText("Approve and start").waitFor();
     await page.reload();
