@@ -18,84 +18,87 @@ export function contextOf(state: State, turn: OpenTurn, builtIns: BuiltIns = {})
   const { plan } = state;
   const goal = liveGoal(state);
   const todos = openTodos(state.todos);
-  return [
-    goal && goalSection(goal, turn, builtIns),
-    isReadOnly(state, turn) && planModeSection(plan, builtIns),
-    plan && !inPlanMode(plan) && (isOpen(plan) || plan.status === "failed") && planSection(plan, turn),
-    todos && `[TO-DOS] ${todos}`,
-  ]
-    .filter(Boolean)
-    .join("\n\n")
-    .toWellFormed();
+  const sections: string[] = [];
+  if (goal) sections.push(goalSection(goal, turn, builtIns));
+  if (isReadOnly(state, turn)) sections.push(planModeSection(plan, builtIns));
+  if (plan && !inPlanMode(plan) && (isOpen(plan) || plan.status === "failed")) sections.push(planSection(plan, turn));
+  if (todos) sections.push(`[TO-DOS] ${todos}`);
+  return sections.join("\n\n").toWellFormed();
 }
 
-function lines(...parts: (string | false | undefined)[]): string {
-  return parts.filter(Boolean).join("\n");
+// Each of these three gives whole lines with a line break in front, or nothing.
+
+function line(text: string | false): string {
+  return text ? `\n${text}` : "";
 }
 
-function field(label: string, text: string | undefined, limit = CHARS.note): string | undefined {
-  return text && `${label}: ${hanging(clip(text, limit))}`;
+function field(label: string, text: string | undefined): string {
+  return text ? `\n${label}: ${hanging(clip(text, CHARS.note))}` : "";
 }
 
-function list(label: string, items: readonly string[], total = items.length): string | undefined {
-  if (items.length === 0) return undefined;
-  const shown = items.slice(0, SHOWN.listed).map((item) => `- ${hanging(item)}`);
-  return lines(`${label}:`, ...shown, total > shown.length && `… and ${total - shown.length} more`);
+function list<Item>(label: string, items: readonly Item[], show: (item: Item) => string, total = items.length): string {
+  const shown = Math.min(items.length, SHOWN.listed);
+  let text = shown > 0 ? `\n${label}:` : "";
+  for (let index = 0; index < shown; index++) text += `\n- ${show(items[index] as Item)}`;
+  return total > shown ? `${text}\n… and ${total - shown} more` : text;
 }
 
 function goalSection(goal: Goal, turn: OpenTurn, builtIns: BuiltIns): string {
   if (goal.stage === "paused") return "[PAUSED] The user has a goal on hold. Do not pursue it.";
   const typed = goal.origin !== "agent";
-  const claims = turn.goalId === goal.id && goal.pursuit === "steer" && builtIns.goal !== false;
-  return lines(
-    `[SESSION GOAL] ${goal.objective === goal.request && typed ? goal.objective : hanging(goal.objective)}`,
-    typed && goal.request !== goal.objective && `The user's own words: ${goal.request}`,
-    field("Last check", goal.reason),
-    goal.progress !== goal.reason && field("Your last note", goal.progress),
-    turn.goalId === goal.id && goal.pursuit === "drive" && "A checker judges each turn by what its tool results show.",
-    claims && 'Once tool results show that it is achieved, call the goal tool with "complete".',
+  const pursuit = turn.goalId === goal.id ? goal.pursuit : undefined;
+  const claims = pursuit === "steer" && builtIns.goal !== false;
+  return (
+    `[SESSION GOAL] ${goal.objective === goal.request && typed ? goal.objective : hanging(goal.objective)}` +
+    line(typed && goal.request !== goal.objective && `The user's own words: ${goal.request}`) +
+    field("Last check", goal.reason) +
+    field("Your last note", goal.progress === goal.reason ? undefined : goal.progress) +
+    line(pursuit === "drive" && "A checker judges each turn by what its tool results show.") +
+    line(claims && 'Once tool results show that it is achieved, call the goal tool with "complete".')
   );
 }
 
 function planModeSection(plan: Plan | undefined, builtIns: BuiltIns): string {
   if (!plan || !inPlanMode(plan))
     return "[PLAN MODE] This message was sent in plan mode. Answer it, and change nothing.";
-  const tasks = range(0, Math.min(plan.board.size, SHOWN.proposed)).map((order) => taskAt(plan.board, order));
+  const { board, request, version, goal } = plan;
+  const tasks = Array.from({ length: Math.min(board.size, SHOWN.proposed) }, (_, order) => taskAt(board, order));
   const ask = builtIns.ask === false ? "" : " Use the ask tool for what only the user can decide.";
-  return lines(
-    `[PLAN MODE] Change nothing: only read-only tools will run. Study the request, then propose a plan with the plan tool.${ask}`,
-    field("Request", plan.request),
-    plan.version > 0 && field(`Your last proposal, version ${plan.version}`, plan.goal),
-    list("Its tasks", tasks.map(titleOf), plan.board.size),
+  return (
+    `[PLAN MODE] Change nothing: only read-only tools will run. Study the request, then propose a plan with the plan tool.${ask}` +
+    field("Request", request) +
+    field(`Your last proposal, version ${version}`, version > 0 ? goal : undefined) +
+    list("Its tasks", tasks, titleOf, board.size)
   );
 }
 
 function planSection({ board, goal, status, stop, rules, files, check }: Plan, { order }: OpenTurn): string {
-  const needs = order === undefined ? [] : (board.links.needs[order] ?? []);
-  const finished = [...new Set([...needs.slice(-SHOWN.dependencies), ...board.latest])].sort((a, b) => a - b);
-  const share = Math.min(CHARS.result, Math.floor(CHARS.results / finished.length));
-  const results = finished
-    .map((each) => taskAt(board, each))
-    .map((task) => `${titleOf(task)}: ${clip(task.result ?? "", share)}`);
-  return lines(
-    `[PLAN] ${hanging(goal)}`,
-    `Status: ${status}, with ${board.counts.done} of ${board.size} tasks done.`,
-    field("Stopped", stop?.detail),
-    list(
-      "Rules",
-      rules.slice(0, SHOWN.listed).map((rule) => clip(rule, CHARS.item)),
-      rules.length,
-    ),
-    list(
-      "Files",
-      files.slice(0, SHOWN.listed).map((file) => oneLine(file)),
-      files.length,
-    ),
-    field("Check", check),
-    results.length > 0 && lines("Done:", ...results.map((result) => `- ${hanging(result)}`)),
-    order !== undefined && `Current task: ${titleOf(taskAt(board, order))}`,
-    list("Next", upcoming(board, order).map(titleOf)),
+  return (
+    `[PLAN] ${hanging(goal)}\nStatus: ${status}, with ${board.counts.done} of ${board.size} tasks done.` +
+    field("Stopped", stop?.detail) +
+    list("Rules", rules, ruleOf) +
+    list("Files", files, oneLine) +
+    field("Check", check) +
+    results(board, order) +
+    line(order !== undefined && `Current task: ${titleOf(taskAt(board, order))}`) +
+    list("Next", upcoming(board, order), titleOf)
   );
+}
+
+/** What the task's own dependencies came to, and then the tasks that were done last. */
+function results(board: Board, order: number | undefined): string {
+  const needs = (order !== undefined && board.links.needs[order]) || [];
+  const shown = needs
+    .slice(-SHOWN.dependencies)
+    .filter((each) => !board.latest.includes(each))
+    .concat(board.latest);
+  const share = Math.min(CHARS.result, Math.floor(CHARS.results / shown.length));
+  let text = shown.length > 0 ? "\nDone:" : "";
+  for (let index = 0; index < shown.length; index++) {
+    const task = taskAt(board, shown[index] as number);
+    text += `\n- ${titleOf(task)}: ${hanging(clip(task.result ?? "", share))}`;
+  }
+  return text;
 }
 
 /** The next few tasks that are not done, looking only a short way ahead. */
@@ -103,7 +106,8 @@ function upcoming(board: Board, order: number | undefined): TaskRecord[] {
   const from = order === undefined ? Math.max(0, (board.latest.at(-1) ?? 0) - SHOWN.upcoming) : order + 1;
   const tasks: TaskRecord[] = [];
   for (let each = from; each < Math.min(board.size, from + 64) && tasks.length < SHOWN.upcoming; each++) {
-    if (taskAt(board, each).status !== "done") tasks.push(taskAt(board, each));
+    const task = taskAt(board, each);
+    if (task.status !== "done") tasks.push(task);
   }
   return tasks;
 }
@@ -112,6 +116,6 @@ function titleOf({ order, title }: TaskRecord): string {
   return `${order + 1}. ${oneLine(title)}`;
 }
 
-function range(from: number, to: number): number[] {
-  return Array.from({ length: to - from }, (_, index) => from + index);
+function ruleOf(rule: string): string {
+  return hanging(clip(rule, CHARS.item));
 }

@@ -5,6 +5,7 @@ import { canSpend } from "../machines/allowance.ts";
 import type { Decision, EngineCommand } from "../machines/decide.ts";
 import type { Settings } from "../machines/settings.ts";
 import { accountOf } from "../projections/queries.ts";
+import type { Alarm, Alarms } from "./alarms.ts";
 import type { Setup } from "./options.ts";
 import type { Thread } from "./thread.ts";
 
@@ -15,6 +16,7 @@ export interface Desk {
   setup: Setup;
   settings: Settings;
   thread: Thread;
+  alarms: Alarms;
   commit(command: EngineCommand): Promise<Decision | undefined>;
   /** Gives the thread up for a storage fault, which is no failure of the job's. */
   fault(error: unknown): void;
@@ -36,7 +38,7 @@ export class Job {
   readonly #spec: JobSpec;
   #controller: AbortController | undefined;
   #abortReason: Error | undefined;
-  #cancelTimer: (() => void) | undefined;
+  #alarm: Alarm | undefined;
   over = false;
 
   constructor(desk: Desk, spec: JobSpec) {
@@ -53,7 +55,7 @@ export class Job {
 
   /** Runs the adapter, and records the command that it comes to. `timeUp` is called after `ms`. */
   async run(ms: number, timeUp: () => void, work: () => Promise<EngineCommand>): Promise<void> {
-    this.#cancelTimer = this.#desk.setup.clock.timer(ms, timeUp);
+    this.#alarm = this.#desk.alarms.set(ms, timeUp);
     try {
       this.end(await work());
     } catch (error) {
@@ -103,7 +105,7 @@ export class Job {
 
   #close(): void {
     this.over = true;
-    this.#cancelTimer?.();
+    if (this.#alarm) this.#desk.alarms.lift(this.#alarm);
   }
 }
 

@@ -70,17 +70,25 @@ export class Journal {
 
   /** Runs `work` once all that was asked for earlier is done, so that commands keep their order of arrival. */
   async inOrder<T>(work: () => Promise<T>): Promise<T> {
-    if (this.#locked) await new Promise<void>((proceed) => this.#waiting.push(proceed));
-    this.#locked = true;
     try {
-      const pause = this.#setup.clock.pace();
-      if (pause) await pause;
+      await this.enter();
       return await work();
     } finally {
-      const proceed = this.#waiting.shift();
-      if (proceed) proceed();
-      else this.#locked = false;
+      this.leave();
     }
+  }
+
+  /** The first half of `inOrder`. It gives a promise only when the caller must wait. */
+  enter(): Promise<void> | undefined {
+    const { clock } = this.#setup;
+    if (this.#locked) return new Promise<void>((proceed) => this.#waiting.push(proceed)).then(() => clock.pace());
+    this.#locked = true;
+    return clock.pace();
+  }
+
+  leave(): void {
+    if (this.#waiting.length > 0) this.#waiting.shift()?.();
+    else this.#locked = false;
   }
 
   /** Decides and appends, deciding again whenever another writer got there first. Call it `inOrder`. */

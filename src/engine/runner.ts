@@ -5,6 +5,7 @@ import { next } from "../machines/next.ts";
 import type { Settings } from "../machines/settings.ts";
 import { isUnderWay, openTurn } from "../projections/queries.ts";
 import type { State } from "../projections/state.ts";
+import { Alarms } from "./alarms.ts";
 import { startCheck } from "./check-job.ts";
 import type { Desk, Job } from "./job.ts";
 import type { Listener } from "./journal.ts";
@@ -24,6 +25,7 @@ export type Outcome = "rested" | "elsewhere";
 export class Runner implements Desk {
   readonly setup: Setup;
   readonly thread: Thread;
+  readonly alarms: Alarms;
   settings: Settings;
   /** Resolves once the first work has started, or none will. */
   readonly started: Promise<unknown>;
@@ -44,6 +46,7 @@ export class Runner implements Desk {
   constructor(setup: Setup, thread: Thread, log: Log) {
     this.setup = setup;
     this.thread = thread;
+    this.alarms = new Alarms(setup.clock);
     this.settings = setup.plainSettings;
     this.#log = log;
     const ended = new Promise<Outcome>((resolve) => {
@@ -56,15 +59,23 @@ export class Runner implements Desk {
   }
 
   async commit(command: EngineCommand): Promise<Decision | undefined> {
+    const { journal } = this.thread;
+    let result: Decision | "deposed" | undefined;
     this.#writes++;
     try {
-      const decision = await this.#write(command);
-      if (decision) for (const event of decision.events) this.#start(event, decision.state);
-      return decision;
-    } finally {
-      this.#writes--;
-      this.#carryOn();
+      const waiting = journal.enter();
+      if (waiting) await waiting;
+      const write = { command, settings: this.settings, log: this.#log, lease: this.setup.token };
+      if (this.#phase !== "stopped") result = await journal.write(write);
+    } catch (error) {
+      this.fault(error);
     }
+    journal.leave();
+    if (result === "deposed") this.#stop("Another engine took over the thread.", "elsewhere");
+    else if (result) this.#startWork(result);
+    this.#writes--;
+    this.#carryOn();
+    return result === "deposed" ? undefined : result;
   }
 
   commitLate(command: EngineCommand): Promise<Decision | undefined> {
@@ -80,7 +91,7 @@ export class Runner implements Desk {
     const wasRunning = this.#phase === "running";
     if (this.#phase !== "stopped") this.#phase = "closing";
     this.#abortAll("The engine was closed.");
-    if (wasRunning) await this.#write({ type: "interrupt", cause: "close" });
+    if (wasRunning) await this.commit({ type: "interrupt", cause: "close" });
     this.#stop("The engine was closed.", "elsewhere");
     await this.done.catch(() => {});
   }
@@ -119,33 +130,15 @@ export class Runner implements Desk {
     await this.setup.store.release(this.#log.threadId, this.setup.token).catch(() => {});
   }
 
-  #write(command: EngineCommand): Promise<Decision | undefined> {
-    const { journal } = this.thread;
-    return journal.inOrder(async () => {
-      if (this.#phase === "stopped") return undefined;
-      try {
-        const result = await journal.write({
-          command,
-          settings: this.settings,
-          log: this.#log,
-          lease: this.setup.token,
-        });
-        if (result !== "deposed") return result;
-        this.#stop("Another engine took over the thread.", "elsewhere");
-      } catch (error) {
-        this.fault(error);
-      }
-      return undefined;
-    });
-  }
-
-  #start(event: LoggedEvent, state: State): void {
-    const id = startedBy(event);
-    if (!id || this.#phase !== "running" || !isUnderWay(this.thread.journal.state, id)) return;
-    const turn = openTurn(state, id);
-    if (turn) this.#jobs.set(id, startTurn(this, state, turn));
-    else if (state.check?.id === id) this.#jobs.set(id, startCheck(this, state, state.check));
-    else if (state.restating) this.#jobs.set(id, startRestate(this, state, state.restating, id));
+  #startWork({ events, state }: Decision): void {
+    for (const event of events) {
+      const id = startedBy(event);
+      if (!id || this.#phase !== "running" || !isUnderWay(this.thread.journal.state, id)) continue;
+      const turn = openTurn(state, id);
+      if (turn) this.#jobs.set(id, startTurn(this, state, turn));
+      else if (state.check?.id === id) this.#jobs.set(id, startCheck(this, state, state.check));
+      else if (state.restating) this.#jobs.set(id, startRestate(this, state, state.restating, id));
+    }
   }
 
   #hear({ events }: SizedCommit): void {
@@ -168,6 +161,7 @@ export class Runner implements Desk {
   #abortAll(reason: string): void {
     for (const job of this.#jobs.values()) job.abort(reason);
     this.#jobs.clear();
+    this.alarms.clear();
   }
 
   /** With no `outcome`, it stops for `error`. */

@@ -41,8 +41,8 @@ export function startTurn(desk: Desk, state: State, open: OpenTurn): Job {
   const cutShort = (): void => job.end(ending(), "The budget is spent.");
 
   const { meta } = account?.extras ?? {};
-  const extras = open.message?.extras ?? (open.opening ? account?.extras : meta === undefined ? {} : { meta });
-  const input = wellFormed(extras ?? {});
+  const extras = open.message?.extras ?? (open.opening ? account?.extras : meta !== undefined && { meta });
+  const input: Turn["input"] = extras ? wellFormed(extras) : {};
   const calls = new ToolCalls(desk, job, state, open, input.meta);
 
   const handle: Omit<Turn, "context" | "state" | "tools" | "ended" | "signal"> = {

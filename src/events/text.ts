@@ -46,15 +46,28 @@ export function oneLine(text: string, limit = 200): string {
   return (whole ? line : `${line.slice(0, limit - 1)}…`).toWellFormed();
 }
 
+const LINE_BREAK = /\r\n|[\n\r\v\f\u0085\u2028\u2029]/;
+
 /** Indents every line but the first, so that quoted text cannot pass for a heading of ours. */
 export function hanging(text: string, indent = "  "): string {
-  return text.replace(/\r\n|[\n\r\v\f\u0085\u2028\u2029]/g, `\n${indent}`);
+  return LINE_BREAK.test(text) ? text.split(LINE_BREAK).join(`\n${indent}`) : text;
 }
 
-/** 32-bit FNV-1a. For noticing repeats and damage, not for security. */
-export function hash(text: string, seed = 0x811c9dc5): number {
-  let value = seed | 0;
-  for (let index = 0; index < text.length; index++) value = Math.imul(value ^ text.charCodeAt(index), 0x01000193);
+const chunk = new Uint8Array(16 * 1024);
+const chunkWords = new Int32Array(chunk.buffer);
+
+/** 32 bits for noticing repeats and damage, not for security. It takes the text's UTF-8 four bytes at a time. */
+export function hash(text: string, seed = 0): number {
+  let value = Math.imul(seed, 31) ^ text.length;
+  for (let rest = text; rest; ) {
+    const { read, written } = encoder.encodeInto(rest, chunk);
+    for (let index = written; index % 4 > 0; index++) chunk[index] = 0;
+    for (let index = 0; index * 4 < written; index++) {
+      value = Math.imul(value ^ (chunkWords[index] as number), 0x9e3779b1 | 0);
+      value ^= value >>> 15;
+    }
+    rest = rest.slice(read);
+  }
   return value;
 }
 

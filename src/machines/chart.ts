@@ -20,20 +20,37 @@ export function edges(machine: AnyStateMachine): Edge[] {
   );
 }
 
+/** The answers that a machine has given, filed under the status and then each name and value in the trigger. */
+interface Memo<Status> {
+  under: Map<unknown, Memo<Status>>;
+  answer: { to: Status | undefined } | undefined;
+}
+
+function memoUnder<Status>({ under }: Memo<Status>, key: unknown): Memo<Status> {
+  const memo = under.get(key);
+  if (memo) return memo;
+  const blank = { under: new Map(), answer: undefined };
+  under.set(key, blank);
+  return blank;
+}
+
 /**
  * Asks a machine where a trigger leads; undefined means that it does not apply. Guards read only the
  * trigger's few facts, so each question is put to XState once.
  */
 export function stepper<Status extends string, Machine extends AnyStateMachine>(machine: Machine) {
-  const answers = new Map<string, Status | undefined>();
+  const root: Memo<Status> = { under: new Map(), answer: undefined };
+
+  function ask(from: Status, trigger: EventFromLogic<Machine>): Status | undefined {
+    const snapshot = machine.resolveState({ value: from, context: {} });
+    // `transition` ignores a trigger that it cannot take, so ask first.
+    return snapshot.can(trigger) ? transition<AnyStateMachine>(machine, snapshot, trigger)[0].value : undefined;
+  }
+
   return (from: Status, trigger: EventFromLogic<Machine>): Status | undefined => {
-    const key = from + JSON.stringify(trigger);
-    if (!answers.has(key)) {
-      const snapshot = machine.resolveState({ value: from, context: {} });
-      // `transition` ignores a trigger that it cannot take, so ask first.
-      const to = snapshot.can(trigger) ? transition<AnyStateMachine>(machine, snapshot, trigger)[0].value : undefined;
-      answers.set(key, to);
-    }
-    return answers.get(key);
+    let memo = memoUnder(root, from);
+    for (const name in trigger) memo = memoUnder(memoUnder(memo, name), trigger[name]);
+    memo.answer ??= { to: ask(from, trigger) };
+    return memo.answer.to;
   };
 }

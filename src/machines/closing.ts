@@ -50,7 +50,7 @@ export function reportTask(step: Step, plan: Plan, order: number, outcome: TaskO
   const move = taskMove(taskAt(plan.board, order), { type: "report", status }, by);
   if (!move) return;
   const said = outcome.note || reply;
-  if (status === "done") step.emit("task.completed", { ...move, result: said });
+  if (status === "done") step.emit("task.completed", Object.assign(move, { result: said }));
   else {
     const result = by === "agent" && said ? said : undefined;
     step.emit(`task.${status}`, { ...move, error: said || `The agent reported it ${status}.`, result });

@@ -1,7 +1,7 @@
 import type { EventType, FieldsOf, LoggedEvent } from "../events/schemas.ts";
 import { graft } from "../projections/branch.ts";
 import { apply, evolveAll } from "../projections/evolve.ts";
-import { spine } from "../projections/reducer.ts";
+import { spine } from "../projections/spine.ts";
 import type { State } from "../projections/state.ts";
 import type { Settings } from "./settings.ts";
 

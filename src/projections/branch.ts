@@ -1,6 +1,6 @@
 import type { LoggedEvent } from "../events/schemas.ts";
 import { apply, applyToBranch, applyToLedger } from "./evolve.ts";
-import { spine } from "./reducer.ts";
+import { spine } from "./spine.ts";
 import { initialState, type Ledger, type State } from "./state.ts";
 
 /** A stretch of the log, both ends included. */

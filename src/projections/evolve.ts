@@ -4,13 +4,14 @@ import { evidenceReducers } from "./evidence.ts";
 import { goalReducers } from "./goal.ts";
 import { ledgerReducers } from "./ledger.ts";
 import { planReducers } from "./plan.ts";
-import { type Reducers, spine } from "./reducer.ts";
+import type { Reducers } from "./reducer.ts";
+import { spine } from "./spine.ts";
 import type { State } from "./state.ts";
 import { todoReducers } from "./todos.ts";
 import { turnOpener, workReducers } from "./work.ts";
 
 /** Goes up whenever a reducer or the state's shape changes, so that older snapshots are rebuilt. */
-export const REDUCER_VERSION = 1;
+export const REDUCER_VERSION = 2;
 
 type Apply = (state: State, event: LoggedEvent) => void;
 

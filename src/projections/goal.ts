@@ -2,6 +2,7 @@ import { digest, hash } from "../events/text.ts";
 import type { GoalStage, Stop } from "../events/values.ts";
 import { liveGoal, openTurn } from "./queries.ts";
 import { kept, type Reducers, unspent } from "./reducer.ts";
+import { copyGoal } from "./spine.ts";
 import type { Goal, State } from "./state.ts";
 import { brokenCue } from "./work.ts";
 
@@ -65,14 +66,14 @@ export const goalReducers: Reducers = {
     const restated = state.restating?.id === goalId ? state.restating : undefined;
     const input = origin === "user" ? state.input : undefined;
     if (restated) state.restating = undefined;
-    state.goal = {
+    state.goal = copyGoal({
       id: goalId,
       stage: to,
       objective,
       request: restated?.text ?? input?.text ?? objective,
       requestSeq: restated?.requestSeq ?? input?.seq ?? seq,
       extras: restated?.extras ?? input?.extras ?? {},
-      spent: { ...(restated?.spent ?? unspent()) },
+      spent: restated?.spent ?? unspent(),
       terms: kept(terms),
       pursuit,
       origin,
@@ -85,7 +86,7 @@ export const goalReducers: Reducers = {
       stalls: 0,
       createdAt: at,
       updatedAt: at,
-    };
+    });
   },
   "goal.activated": onGoal((goal, event, { plan }) => {
     move(goal, event);

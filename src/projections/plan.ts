@@ -4,6 +4,7 @@ import type { PlanStatus, Stop, TaskStatus } from "../events/values.ts";
 import { addTask, createBoard, cueAt, moveTask, setCue, taskAt } from "./board.ts";
 import { openTurn } from "./queries.ts";
 import { kept, type Reducers, unspent } from "./reducer.ts";
+import { copyPlan } from "./spine.ts";
 import type { Plan, State } from "./state.ts";
 import { brokenCue } from "./work.ts";
 
@@ -43,7 +44,7 @@ function branched({ plan }: State, { seq, topVersion }: EventOf<"thread.rewound"
 
 export const planReducers: Reducers = {
   "plan.opened"(state, { planId, to, seq, at }) {
-    state.plan = {
+    state.plan = copyPlan({
       id: planId,
       status: to,
       goal: "",
@@ -53,18 +54,13 @@ export const planReducers: Reducers = {
       rules: [],
       files: [],
       board: createBoard([]),
-      check: undefined,
-      terms: undefined,
-      stop: undefined,
-      checkFault: undefined,
-      proposedSeq: undefined,
       repairs: 0,
       spent: unspent(),
       extras: {},
       currentSeq: seq,
       createdAt: at,
       updatedAt: at,
-    };
+    });
   },
   "message.queued"({ plan, input }, { planning }) {
     if (!planning || !plan || !input || plan.request) return;

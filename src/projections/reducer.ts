@@ -8,19 +8,6 @@ import type { Account, State } from "./state.ts";
  */
 export type Reducers = { [Type in EventType]?: (state: State, event: EventOf<Type>) => void };
 
-/** A copy of all that reducers assign to, which is a dozen small objects however large the state is. */
-export function spine(state: State): State {
-  const { plan, goal, restating, recent, ledger } = state;
-  return {
-    ...state,
-    plan: plan && { ...plan, spent: { ...plan.spent }, board: { ...plan.board, counts: { ...plan.board.counts } } },
-    goal: goal && { ...goal, spent: { ...goal.spent } },
-    restating: restating && { ...restating, spent: { ...restating.spent } },
-    recent: { ...recent },
-    ledger: { ...ledger, usage: { ...ledger.usage } },
-  };
-}
-
 /** The value behind an immer draft, so that reading a long list does not draft each member. */
 export function plain<T>(value: T): T {
   return isDraft(value) ? (current(value as Draft<T>) as T) : value;

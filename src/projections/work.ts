@@ -4,10 +4,12 @@ import { defined } from "../events/values.ts";
 import { cueAt } from "./board.ts";
 import { accountOf, openTurn, payerOf, subjectOf } from "./queries.ts";
 import { kept, type Reducers } from "./reducer.ts";
+import { copyTurn } from "./spine.ts";
 import type { Cue, OpenTurn, State } from "./state.ts";
 
 const CALLS_KEPT = 12;
 const INPUT_CHARS = 1500;
+const NONE: readonly never[] = [];
 
 /** Tells the turn that takes over what a broken one had done. */
 export function brokenCue(turn: OpenTurn): Cue {
@@ -44,7 +46,7 @@ function turnOver(state: State, { turnId, at }: { turnId: string; at: number }):
 }
 
 function changeTurn(state: State, turn: OpenTurn | undefined, changes: Partial<OpenTurn>): void {
-  if (turn) state.turns = state.turns.with(state.turns.indexOf(turn), { ...turn, ...changes });
+  if (turn) state.turns = state.turns.with(state.turns.indexOf(turn), Object.assign(copyTurn(turn), changes));
 }
 
 /** What is queued, asked and under way. These run last, so the other reducers still see what they close. */
@@ -165,9 +167,9 @@ export const turnOpener: Reducers = {
       reminded: cue?.kind === "reminder" || undefined,
       yielded: undefined,
       outcome: undefined,
-      open: [],
+      open: NONE,
       callCount: 0,
-      calls: [],
+      calls: NONE,
       trace: 0,
       startedAt: at,
       heardAt: at,

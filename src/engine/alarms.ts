@@ -1,0 +1,50 @@
+import type { Clock } from "./ports.ts";
+
+export interface Alarm {
+  /** Epoch milliseconds. */
+  readonly at: number;
+  ring(): void;
+}
+
+/** Time limits that share one timer. Nearly all are lifted long before they pass, and that then costs no timer call. */
+export class Alarms {
+  readonly #clock: Clock;
+  readonly #alarms = new Set<Alarm>();
+  #timer: { at: number; cancel(): void } | undefined;
+
+  constructor(clock: Clock) {
+    this.#clock = clock;
+  }
+
+  set(ms: number, ring: () => void): Alarm {
+    const alarm = { at: this.#clock.now() + ms, ring };
+    this.#alarms.add(alarm);
+    this.#wakeBy(alarm.at);
+    return alarm;
+  }
+
+  lift(alarm: Alarm): void {
+    this.#alarms.delete(alarm);
+  }
+
+  /** Lifts them all, and frees the timer. */
+  clear(): void {
+    this.#alarms.clear();
+    this.#timer?.cancel();
+    this.#timer = undefined;
+  }
+
+  #wakeBy(at: number): void {
+    if (this.#timer && this.#timer.at <= at) return;
+    this.#timer?.cancel();
+    this.#timer = { at, cancel: this.#clock.timer(Math.max(0, at - this.#clock.now()), () => this.#wake(at)) };
+  }
+
+  #wake(time: number): void {
+    this.#timer = undefined;
+    for (const alarm of this.#alarms) {
+      if (alarm.at > time) this.#wakeBy(alarm.at);
+      else if (this.#alarms.delete(alarm)) alarm.ring();
+    }
+  }
+}
