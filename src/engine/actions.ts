@@ -1,5 +1,5 @@
 import type { Command } from "../events/command.ts";
-import type { LoggedEvent } from "../events/schemas.ts";
+import type { EventOf, EventType, LoggedEvent } from "../events/schemas.ts";
 import { oneLine } from "../events/text.ts";
 import { defined, type TaskStatus } from "../events/values.ts";
 import { NO_GOAL } from "../machines/goal-commands.ts";
@@ -149,43 +149,39 @@ function confirmation(command: Command, events: readonly LoggedEvent[], { goal }
 
 /** An action for each plan or goal that a commit ended or stopped, and for a goal that restating has set. */
 export function newsActions(events: readonly LoggedEvent[], state: State): ActionEvent[] {
-  const actions: ActionEvent[] = [];
-  for (const event of events) {
+  return events.filter(mayBeNews).flatMap((event) => {
     const restated = event.type === "goal.set" && events.some(({ type }) => type === "restate.ended");
     const message = restated ? `Goal set: ${oneLine(event.objective)}` : newsOf(event);
-    if (!message) continue;
     const ofGoal = "goalId" in event;
-    if (ofGoal ? event.goalId !== state.goal?.id : "planId" in event && event.planId !== state.plan?.id) continue;
+    const past = ofGoal ? event.goalId !== state.goal?.id : "planId" in event && event.planId !== state.plan?.id;
+    if (!message || past) return [];
     const open = event.type === "goal.completed" ? event.open : undefined;
-    actions.push(action(ofGoal ? "goal" : "plan", state, { success: !("stop" in event), message, open }));
-  }
-  return actions;
+    return action(ofGoal ? "goal" : "plan", state, { success: !("stop" in event), message, open });
+  });
+}
+
+export function mayBeNews({ type }: LoggedEvent): boolean {
+  return type in NEWS || type === "goal.set";
 }
 
 /** What to tell the user when `event` ends or stops a plan or goal. */
 export function newsOf(event: LoggedEvent): string | undefined {
-  switch (event.type) {
-    case "plan.completed":
-      return "The plan is completed.";
-    case "plan.cancelled":
-      return "The plan is cancelled.";
-    case "plan.blocked": {
-      const asked = event.stop.reason === "needs_user" && event.from === "running";
-      return `The plan is blocked: ${oneLine(event.stop.detail, 1000)}\n${asked ? "Answer to carry on." : "Retry with /plan run."}`;
-    }
-    case "plan.failed":
-      return `The plan failed: ${oneLine(event.stop.detail, 1000)}\nRetry with /plan run.`;
-    case "goal.paused":
-      return `The goal is paused: ${oneLine(event.stop.detail, 1000)}\nCarry on with /goal resume.`;
-    case "goal.cleared":
-      return "The goal is cleared.";
-    case "goal.completed": {
-      const { open, reason } = event;
-      const names = open.slice(0, NAMED).map((title) => `\n- ${oneLine(title)}`);
-      const more = open.length > NAMED ? `\n… and ${open.length - NAMED} more` : "";
-      return `The goal is achieved: ${oneLine(reason, 1000)}${open.length > 0 ? `\nStill open:${names.join("")}${more}` : ""}`;
-    }
-    default:
-      return undefined;
-  }
+  return (NEWS[event.type] as ((event: LoggedEvent) => string) | undefined)?.(event);
 }
+
+const NEWS: { [Type in EventType]?: (event: EventOf<Type>) => string } = {
+  "plan.completed": () => "The plan is completed.",
+  "plan.cancelled": () => "The plan is cancelled.",
+  "plan.blocked"({ stop, from }) {
+    const asked = stop.reason === "needs_user" && from === "running";
+    return `The plan is blocked: ${oneLine(stop.detail, 1000)}\n${asked ? "Answer to carry on." : "Retry with /plan run."}`;
+  },
+  "plan.failed": ({ stop }) => `The plan failed: ${oneLine(stop.detail, 1000)}\nRetry with /plan run.`,
+  "goal.paused": ({ stop }) => `The goal is paused: ${oneLine(stop.detail, 1000)}\nCarry on with /goal resume.`,
+  "goal.cleared": () => "The goal is cleared.",
+  "goal.completed"({ open, reason }) {
+    const names = open.slice(0, NAMED).map((title) => `\n- ${oneLine(title)}`);
+    const more = open.length > NAMED ? `\n… and ${open.length - NAMED} more` : "";
+    return `The goal is achieved: ${oneLine(reason, 1000)}${open.length > 0 ? `\nStill open:${names.join("")}${more}` : ""}`;
+  },
+};

@@ -1,5 +1,6 @@
 import { wellFormed } from "../events/json.ts";
 import { clip, MAX } from "../events/text.ts";
+import type { EngineCommand } from "../machines/decide.ts";
 import { evidence } from "../projections/evidence.ts";
 import { planGoal } from "../projections/queries.ts";
 import type { Goal, OpenCheck, Plan, State } from "../projections/state.ts";
@@ -50,13 +51,19 @@ export function startCheck(desk: Desk, state: State, open: OpenCheck): Job {
     failure: (detail) => ({ type: "check.fail", checkId, fault: "error", detail }),
   });
   const timeUp = (): void => job.fail(`The check timed out after ${checkMs} ms (limits.checkMs).`);
-  void job.run(checkMs, timeUp, async () => {
+  const ask = (): unknown => {
     if (!checker) throw new Error(`This ${subject} needs a checker, and the engine that runs it has none.`);
-    const answer = await checker(checkOf(state, open, job));
-    const verdict = readVerdict(answer);
-    return verdict
-      ? { type: "check.end", checkId, verdict: { ...verdict, reason: clip(verdict.reason, MAX.objective) } }
-      : { type: "check.fail", checkId, fault: "unreadable", detail: clip(outputText(answer), ANSWER_CHARS) };
-  });
+    return checker(checkOf(state, open, job));
+  };
+  void job.run(checkMs, timeUp, ask, (answer) => job.end(ending(checkId, answer)));
   return job;
+}
+
+function ending(checkId: string, answer: unknown): EngineCommand {
+  const verdict = readVerdict(answer);
+  if (!verdict) {
+    return { type: "check.fail", checkId, fault: "unreadable", detail: clip(outputText(answer), ANSWER_CHARS) };
+  }
+  verdict.reason = clip(verdict.reason, MAX.objective);
+  return { type: "check.end", checkId, verdict };
 }

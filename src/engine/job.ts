@@ -53,11 +53,16 @@ export class Job {
     return this.#controller.signal;
   }
 
-  /** Runs the adapter, and records the command that it comes to. `timeUp` is called after `ms`. */
-  async run(ms: number, timeUp: () => void, work: () => Promise<EngineCommand>): Promise<void> {
+  /** Asks the adapter, and hands its answer to `answered`, which ends the job. `timeUp` is called after `ms`. */
+  async run<Answer>(
+    ms: number,
+    timeUp: () => void,
+    ask: () => Answer,
+    answered: (answer: Awaited<Answer>) => void,
+  ): Promise<void> {
     this.#alarm = this.#desk.alarms.set(ms, timeUp);
     try {
-      this.end(await work());
+      answered(await ask());
     } catch (error) {
       this.fail(errorText(error));
     }

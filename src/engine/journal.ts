@@ -10,7 +10,7 @@ import { sleep } from "./clock.ts";
 import { decodePage, Log, readPage, type SizedCommit, wasDeleted } from "./log.ts";
 import type { Setup } from "./options.ts";
 import { encodeSnapshot, loadThread } from "./snapshot.ts";
-import type { AppendResult } from "./store.ts";
+import type { AppendResult, Expected, NewCommit } from "./store.ts";
 
 export interface Listener {
   /** Each commit once, in order, with the state after it. */
@@ -29,6 +29,16 @@ export interface Write {
   log?: Log;
   lease?: string;
   target?: State;
+}
+
+/** A decision on its way to the store. */
+interface Attempt {
+  write: Write;
+  id: string;
+  before: State;
+  decision: Decision;
+  commit: NewCommit;
+  expected: Expected;
 }
 
 /**
@@ -92,61 +102,73 @@ export class Journal {
   }
 
   /** Decides and appends, deciding again whenever another writer got there first. Call it `inOrder`. */
-  async write({
-    command,
-    settings,
-    id = this.#setup.newId(),
-    log,
-    lease,
-    target,
-  }: Write): Promise<Decision | "deposed"> {
-    const { store, clock, newId } = this.#setup;
-    const doubt = this.#doubts.get(command);
-    if (doubt && (await this.#landed(doubt.id, doubt.after)) !== false) return { events: [], state: this.state };
-    for (let unexplained = 0; ; ) {
-      if (log && log.logId !== this.log?.logId) return "deposed";
-      const { state: before, threadId } = this;
-      const now = clock.now();
-      const decision = decide(before, command, { now, id, settings, target });
-      const { events, state } = decision;
-      if (events.length === 0) return decision;
+  async write(write: Write, unexplained = 0): Promise<Decision | "deposed"> {
+    const { command, settings, id = this.#setup.newId(), log, target } = write;
+    if (this.#doubts.has(command)) return this.#writeUnlessLanded(write);
+    if (log && log.logId !== this.log?.logId) return "deposed";
+    const now = this.#setup.clock.now();
+    const decision = decide(this.state, command, { now, id, settings, target });
+    if (decision.events.length === 0) return decision;
 
-      const data = encodeCommit({ id, events });
-      const due = dueAt(state, now);
-      const expected = { logId: this.log?.logId ?? newId(), after: before.seq, lease };
-      let result: AppendResult;
-      this.appending = true;
-      try {
-        result = await store.append(threadId, { seq: state.seq, data, at: now, due }, expected);
-      } catch (error) {
-        if (error instanceof SyncError || !(await this.#landed(id, before.seq))) {
-          this.#doubts.set(command, { id, after: before.seq });
-          throw storageError(error, `append to thread ${JSON.stringify(threadId)}`);
-        }
-        result = "ok";
-      } finally {
-        this.appending = false;
-      }
-      if (result === "deposed") return result;
-      if (result === "ok") {
-        // A refresh may have met the commit in the store before the store answered us.
-        if (this.state === before) {
-          this.log ??= new Log(store, threadId, expected.logId);
-          this.#accept({ id, events, size: data.length }, state);
-        }
-        const least = due === 0 ? SNAPSHOT_AFTER.busy : SNAPSHOT_AFTER.resting;
-        if (this.#tailSize >= least + this.#snapshotSize) this.#snapshot(expected.logId, id, state);
-        return decision;
-      }
-      await this.refresh();
-      // The commit that won may have been deleted since, with its thread.
-      if (this.state === before && ++unexplained === UNEXPLAINED_CONFLICTS) {
-        throw new GoalpostError(
-          "storage",
-          `The store reported a conflict at seq ${before.seq}, but has no newer commit.`,
-        );
-      }
+    const attempt = this.#attempt(write, id, now, decision);
+    let result: AppendResult;
+    this.appending = true;
+    try {
+      result = await this.#setup.store.append(this.threadId, attempt.commit, attempt.expected);
+    } catch (error) {
+      return this.#afterFault(attempt, error);
     }
+    this.appending = false;
+    if (result === "ok") return this.#confirm(attempt);
+    return result === "deposed" ? result : this.#afterConflict(attempt, unexplained);
+  }
+
+  #attempt(write: Write, id: string, now: number, decision: Decision): Attempt {
+    const { state: before, log } = this;
+    const { events, state } = decision;
+    const commit = { seq: state.seq, data: encodeCommit({ id, events }), at: now, due: dueAt(state, now) };
+    const expected = { logId: log?.logId ?? this.#setup.newId(), after: before.seq, lease: write.lease };
+    return { write, id, before, decision, commit, expected };
+  }
+
+  #confirm({ id, before, decision, commit, expected }: Attempt): Decision {
+    const { events, state } = decision;
+    // A refresh may have met the commit in the store before the store answered us.
+    if (this.state === before) {
+      this.log ??= new Log(this.#setup.store, this.threadId, expected.logId);
+      this.#accept({ id, events, size: commit.data.length }, state);
+    }
+    const least = SNAPSHOT_AFTER[commit.due === 0 ? "busy" : "resting"];
+    if (this.#tailSize >= least + this.#snapshotSize) this.#snapshot(expected.logId, id, state);
+    return decision;
+  }
+
+  async #afterConflict({ write, id, before }: Attempt, unexplained: number): Promise<Decision | "deposed"> {
+    await this.refresh();
+    // The commit that won may have been deleted since, with its thread.
+    if (this.state === before && ++unexplained === UNEXPLAINED_CONFLICTS) {
+      throw new GoalpostError(
+        "storage",
+        `The store reported a conflict at seq ${before.seq}, but has no newer commit.`,
+      );
+    }
+    return this.write({ ...write, id }, unexplained);
+  }
+
+  async #afterFault(attempt: Attempt, error: unknown): Promise<Decision> {
+    const { write, id, before } = attempt;
+    const landed = !(error instanceof SyncError) && (await this.#landed(id, before.seq));
+    this.appending = false;
+    if (landed) return this.#confirm(attempt);
+    this.#doubts.set(write.command, { id, after: before.seq });
+    throw storageError(error, `append to thread ${JSON.stringify(this.threadId)}`);
+  }
+
+  async #writeUnlessLanded(write: Write): Promise<Decision | "deposed"> {
+    const doubt = this.#doubts.get(write.command);
+    if (doubt && (await this.#landed(doubt.id, doubt.after)) !== false) return { events: [], state: this.state };
+    this.#doubts.delete(write.command);
+    return this.write(write);
   }
 
   /** Catches up with the store. It never waits for a write of ours. */

@@ -13,16 +13,18 @@ export function startRestate(desk: Desk, { threadId }: State, restating: Restati
     failure: (error) => ({ type: "restate.end", restateId, answer: { error } }),
   });
   const timeUp = (): void => job.fail(`Restating timed out after ${terms.limits.checkMs} ms (limits.checkMs).`);
-  void job.run(terms.limits.checkMs, timeUp, async () => {
+  const ask = (): unknown => {
     if (!restate) throw new Error("The engine that runs this thread has no restater.");
-    const answer = await restate({
+    return restate({
       threadId,
       ...wellFormed({ text, answers, meta: extras.meta }),
       spend: (usage) => job.spend(usage),
       signal: job.signal,
     });
-    return { type: "restate.end", restateId, answer: readAnswer(answer) };
-  });
+  };
+  void job.run(terms.limits.checkMs, timeUp, ask, (answer) =>
+    job.end({ type: "restate.end", restateId, answer: readAnswer(answer) }),
+  );
   return job;
 }
 

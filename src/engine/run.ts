@@ -1,10 +1,11 @@
 import { type Command, wordsOf } from "../events/command.ts";
+import type { LoggedEvent } from "../events/schemas.ts";
 import { defined } from "../events/values.ts";
 import type { Decision, Input } from "../machines/decide.ts";
 import type { Refusal } from "../machines/refusal.ts";
 import { initialState, type State, type UsageTotals } from "../projections/state.ts";
 import { type ThreadState, threadState } from "../projections/thread-state.ts";
-import { commandAction, newsActions, refusalAction, reportAction, unsetAction } from "./actions.ts";
+import { commandAction, mayBeNews, newsActions, refusalAction, reportAction, unsetAction } from "./actions.ts";
 import { Feed } from "./feed.ts";
 import { threadIdRefusal } from "./input.ts";
 import type { Listener } from "./journal.ts";
@@ -126,9 +127,12 @@ class Follower implements Listener {
   }
 
   commit(commit: SizedCommit, state: State): void {
-    const { id, events } = commit;
     this.#state = state;
     this.#feed.addCommit(commit, this.#thread?.journal.log as Log);
+    if (commit.id === this.#own?.id || commit.events.some(isNotable)) this.#note(commit, state);
+  }
+
+  #note({ id, events }: SizedCommit, state: State): void {
     for (const event of events) if (event.type === "turn.failed") this.#error = event.error;
 
     const news = newsActions(events, state);
@@ -197,6 +201,10 @@ class Follower implements Listener {
     else if (decision.events.length === 0) this.#reply(commandAction(command, [], decision.state));
     return !decision.refusal && givesWork(command, decision.state);
   }
+}
+
+function isNotable(event: LoggedEvent): boolean {
+  return event.type === "turn.failed" || mayBeNews(event);
 }
 
 /** The host's `limits` are asked for only here, so that a fault in them never stands in the way of a stop. */

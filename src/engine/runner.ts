@@ -4,7 +4,6 @@ import type { Decision, EngineCommand } from "../machines/decide.ts";
 import { next } from "../machines/next.ts";
 import type { Settings } from "../machines/settings.ts";
 import { isUnderWay, openTurn } from "../projections/queries.ts";
-import type { State } from "../projections/state.ts";
 import { Alarms } from "./alarms.ts";
 import { startCheck } from "./check-job.ts";
 import type { Desk, Job } from "./job.ts";

@@ -91,12 +91,15 @@ export function startTurn(desk: Desk, state: State, open: OpenTurn): Job {
   const { turnMs, workMs = Number.POSITIVE_INFINITY } = limitsOf(state, open, settings);
   const workLeft = account ? workMs - account.spent.workMs : Number.POSITIVE_INFINITY;
   const timeUp = (): void => job.fail(`The turn timed out after ${turnMs} ms (limits.turnMs).`);
-  void job.run(Math.min(turnMs, workLeft), workLeft < turnMs ? cutShort : timeUp, async () => {
-    const result = await setup.agent(turn);
-    const command = ending(typeof result === "string" ? { text: result } : (result ?? undefined));
-    if (calls.running > 0) job.end(command, "The turn is over.");
-    return command;
-  });
+  void job.run(
+    Math.min(turnMs, workLeft),
+    workLeft < turnMs ? cutShort : timeUp,
+    () => setup.agent(turn),
+    (result) => {
+      const command = ending(typeof result === "string" ? { text: result } : (result ?? undefined));
+      job.end(command, calls.running > 0 ? "The turn is over." : undefined);
+    },
+  );
   return job;
 }
 

@@ -3,27 +3,14 @@ import { accountOf, payerOf } from "../projections/queries.ts";
 import type { Account, OpenTurn, State } from "../projections/state.ts";
 import type { Settings } from "./settings.ts";
 
-const METERS = [
-  { meter: "tokens", limit: "tokens", noun: "token" },
-  { meter: "cost", limit: "cost", noun: "cost" },
-  { meter: "workMs", limit: "workMs", noun: "working time" },
-  { meter: "turns", limit: "goalTurns", noun: "turn" },
-] as const;
-
 /** Why no more work may start on an account, when its allowance is spent. */
 export function budgetStop({ terms, spent }: Account): Stop | undefined {
-  for (const { meter, limit, noun } of METERS) {
-    const allowed = terms?.limits[limit];
-    if (allowed === undefined || !reaches(spent[meter], allowed)) continue;
-    const used = Number(spent[meter].toPrecision(12));
-    return { reason: "budget", detail: `The ${noun} limit is reached: ${used} used of ${allowed} (limits.${limit}).` };
-  }
-  return undefined;
+  return terms && (callStop(terms.limits, spent) ?? reached(spent.turns, terms.limits.goalTurns, "turn", "goalTurns"));
 }
 
 /** Whether work under way may make another model call. Its own turn is already paid for. */
 export function canSpend(account: Account | undefined): boolean {
-  return !account || !budgetStop({ ...account, spent: { ...account.spent, turns: 0 } });
+  return !account?.terms || !callStop(account.terms.limits, account.spent);
 }
 
 /** The limits that a turn's goal or plan recorded, else the engine's. */
@@ -31,7 +18,17 @@ export function limitsOf(state: State, turn: OpenTurn, settings: Settings): Limi
   return accountOf(state, payerOf(turn))?.terms?.limits ?? settings.limits;
 }
 
-/** Ten calls at 0.1 reach a limit of 1, though their sum in floating point falls short. */
-function reaches(used: number, allowed: number): boolean {
-  return used >= allowed * (1 - 1e-12);
+function callStop(limits: Limits, spent: Account["spent"]): Stop | undefined {
+  return (
+    reached(spent.tokens, limits.tokens, "token", "tokens") ??
+    reached(spent.cost, limits.cost, "cost", "cost") ??
+    reached(spent.workMs, limits.workMs, "working time", "workMs")
+  );
+}
+
+function reached(used: number, allowed: number | undefined, noun: string, limit: keyof Limits): Stop | undefined {
+  // Ten calls at 0.1 reach a limit of 1, though their sum in floating point falls short.
+  if (allowed === undefined || used < allowed * (1 - 1e-12)) return undefined;
+  const shown = Number(used.toPrecision(12));
+  return { reason: "budget", detail: `The ${noun} limit is reached: ${shown} used of ${allowed} (limits.${limit}).` };
 }

@@ -1,6 +1,6 @@
 import type { EventType, FieldsOf, LoggedEvent } from "../events/schemas.ts";
 import { graft } from "../projections/branch.ts";
-import { apply, evolveAll } from "../projections/evolve.ts";
+import { apply } from "../projections/evolve.ts";
 import { spine } from "../projections/spine.ts";
 import type { State } from "../projections/state.ts";
 import type { Settings } from "./settings.ts";
@@ -33,16 +33,13 @@ export class Step {
   /** Events are folded only when this is read, so several in a row share one copy. A state once read never changes. */
   get state(): State {
     const folded = this.#state.seq - this.#base;
-    if (folded < this.events.length) this.#state = evolveAll(this.#state, this.events.slice(folded));
-    return this.#state;
+    return folded < this.events.length ? this.#fold(spine(this.#state), folded) : this.#state;
   }
 
   /** The same for use between rules, when none holds an earlier state: it saves the copy by changing that state. */
   get settled(): State {
     const folded = this.#state.seq - this.#base;
-    if (folded === 0) return this.state;
-    for (let index = folded; index < this.events.length; index++) apply(this.#state, this.events[index] as LoggedEvent);
-    return this.#state;
+    return folded === 0 ? this.state : this.#fold(this.#state, folded);
   }
 
   emit<Type extends EventType>(type: Type, fields: FieldsOf<Type>): void {
@@ -57,6 +54,12 @@ export class Step {
 
   moveTo(target: State): void {
     this.#state = spine(graft(target, this.state));
+  }
+
+  #fold(state: State, from: number): State {
+    for (let index = from; index < this.events.length; index++) apply(state, this.events[index] as LoggedEvent);
+    this.#state = state;
+    return state;
   }
 }
 

@@ -1,5 +1,5 @@
 import type { TaskRecord, TaskStatus } from "../events/values.ts";
-import { plain } from "./reducer.ts";
+import { plain, plus } from "./reducer.ts";
 import type { Cue } from "./state.ts";
 
 /**
@@ -78,11 +78,11 @@ export function moveTask(board: Board, order: number, status: TaskStatus, result
   putPage(board, order, { tasks: tasks.with(slot, Object.freeze(task)), unmet, ready: ready + readier, cues });
   board.counts[was]--;
   board.counts[status]++;
-  if (status === "doing") board.doing = [...board.doing, order];
+  if (status === "doing") board.doing = plus(board.doing, order);
   else if (was === "doing") board.doing = board.doing.filter((each) => each !== order);
   if (status !== "done") return;
 
-  board.latest = [...board.latest.slice(1 - LATEST), order];
+  board.latest = plus(board.latest.slice(1 - LATEST), order);
   for (const unlocked of board.links.unlocks[order] ?? []) meetNeed(board, unlocked);
 }
 
@@ -98,12 +98,8 @@ export function taskAt(board: Board, order: number): TaskRecord {
 
 /** The first task that is to do and waits for nothing. */
 export function firstReady(board: Board): TaskRecord | undefined {
-  for (const { tasks, unmet, ready } of board.pages) {
-    if (ready === 0) continue;
-    for (let slot = 0; slot < tasks.length; slot++)
-      if (unmet[slot] === 0 && tasks[slot]?.status === "todo") return tasks[slot];
-  }
-  return undefined;
+  const page = board.pages.find(({ ready }) => ready > 0);
+  return page?.tasks.find(({ status }, slot) => page.unmet[slot] === 0 && status === "todo");
 }
 
 export function allTasks(board: Board): TaskRecord[] {

@@ -1,7 +1,7 @@
 import { wordsOf } from "../events/command.ts";
 import { clip, hanging, oneLine } from "../events/text.ts";
 import { openTurn } from "./queries.ts";
-import type { Reducers } from "./reducer.ts";
+import { plus, type Reducers } from "./reducer.ts";
 import type { State } from "./state.ts";
 
 /**
@@ -44,7 +44,7 @@ function add({ recent }: State, entry: Entry): void {
     recent.newer = [];
     recent.newerChars = 0;
   }
-  recent.newer = [...recent.newer, entry];
+  recent.newer = plus(recent.newer, entry);
   recent.newerChars += entry.text.length;
 }
 

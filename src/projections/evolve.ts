@@ -16,14 +16,21 @@ export const REDUCER_VERSION = 2;
 type Apply = (state: State, event: LoggedEvent) => void;
 
 function combine(...tables: Reducers[]): Apply {
-  const byType = new Map<string, Apply[]>();
-  for (const [type, reducer] of tables.flatMap((table) => Object.entries(table))) {
-    byType.set(type, [...(byType.get(type) ?? []), reducer as Apply]);
+  const byType = new Map<string, Apply>();
+  for (const [type, reducer] of tables.flatMap((table) => Object.entries(table as Record<string, Apply>))) {
+    const earlier = byType.get(type);
+    byType.set(type, earlier ? both(earlier, reducer) : reducer);
   }
   return (state, event) => {
-    const reducers = byType.get(event.type);
-    if (reducers) for (const reducer of reducers) reducer(state, event);
+    byType.get(event.type)?.(state, event);
     state.seq = event.seq;
+  };
+}
+
+function both(first: Apply, second: Apply): Apply {
+  return (state, event) => {
+    first(state, event);
+    second(state, event);
   };
 }
 

@@ -1,7 +1,7 @@
 import { digest, hash } from "../events/text.ts";
 import type { GoalStage, Stop } from "../events/values.ts";
 import { liveGoal, openTurn } from "./queries.ts";
-import { kept, type Reducers, unspent } from "./reducer.ts";
+import { kept, plus, type Reducers, unspent } from "./reducer.ts";
 import { copyGoal } from "./spine.ts";
 import type { Goal, State } from "./state.ts";
 import { brokenCue } from "./work.ts";
@@ -165,7 +165,7 @@ export const goalReducers: Reducers = {
   "check.ended"({ goal, check }, { verdict, stalled, at }) {
     if (!goal || check?.subject !== "goal") return;
     const print = fingerprint(goal, verdict.reason);
-    if (print !== undefined) goal.fingerprints = [...goal.fingerprints.slice(1 - FINGERPRINTS), print];
+    if (print !== undefined) goal.fingerprints = plus(goal.fingerprints.slice(1 - FINGERPRINTS), print);
     goal.stalls = stalled ? goal.stalls + 1 : 0;
     goal.progress = goal.reason = verdict.reason;
     goal.unchecked = false;

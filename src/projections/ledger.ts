@@ -1,5 +1,5 @@
 import type { EventOf } from "../events/schemas.ts";
-import type { Reducers } from "./reducer.ts";
+import { plus, type Reducers } from "./reducer.ts";
 import type { State } from "./state.ts";
 import { todoNumber } from "./todos.ts";
 
@@ -13,7 +13,7 @@ function carry({ ledger }: State, event: EventOf<"thread.rewound" | "thread.fork
 /** These see every event, abandoned branches included, and touch nothing but the ledger. */
 export const ledgerReducers: Reducers = {
   "input.received"({ ledger }, { key }) {
-    if (key !== undefined) ledger.keys = [...ledger.keys.slice(1 - RETRY_KEYS), key];
+    if (key !== undefined) ledger.keys = plus(ledger.keys.slice(1 - RETRY_KEYS), key);
   },
   "usage.spent"({ ledger: { usage } }, { usage: { input_tokens = 0, output_tokens = 0, cost = 0 } }) {
     usage.input_tokens += input_tokens;

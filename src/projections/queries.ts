@@ -31,8 +31,9 @@ export function planGoal(state: State): Goal | undefined {
   return goal?.planId !== undefined && goal.planId === state.plan?.id ? goal : undefined;
 }
 
-export function openTurn(state: State, turnId: string): OpenTurn | undefined {
-  return state.turns.find((turn) => turn.id === turnId);
+export function openTurn({ turns }: State, turnId: string): OpenTurn | undefined {
+  for (let index = 0; index < turns.length; index++) if (turns[index]?.id === turnId) return turns[index];
+  return undefined;
 }
 
 /** Whether the log shows a turn, check or restatement under way. */

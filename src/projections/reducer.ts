@@ -8,6 +8,11 @@ import type { Account, State } from "./state.ts";
  */
 export type Reducers = { [Type in EventType]?: (state: State, event: EventOf<Type>) => void };
 
+/** `[...items, item]`, without the spare room that a spread leaves in its copy. */
+export function plus<Item>(items: readonly Item[], item: Item): Item[] {
+  return items.toSpliced(items.length, 0, item);
+}
+
 /** The value behind an immer draft, so that reading a long list does not draft each member. */
 export function plain<T>(value: T): T {
   return isDraft(value) ? (current(value as Draft<T>) as T) : value;

@@ -3,7 +3,7 @@ import { clip, digest, hash, oneLine } from "../events/text.ts";
 import { defined } from "../events/values.ts";
 import { cueAt } from "./board.ts";
 import { accountOf, openTurn, payerOf, subjectOf } from "./queries.ts";
-import { kept, type Reducers } from "./reducer.ts";
+import { kept, plus, type Reducers } from "./reducer.ts";
 import { copyTurn } from "./spine.ts";
 import type { Cue, OpenTurn, State } from "./state.ts";
 
@@ -23,9 +23,9 @@ function charge(state: State, payer: string | undefined, ms: number): void {
 
 function closeTurn(state: State, turnId: string, endedAt: number | undefined): OpenTurn | undefined {
   const { turns } = state;
-  const turn = turns.find(({ id }) => id === turnId);
+  const turn = openTurn(state, turnId);
   if (!turn) return undefined;
-  state.turns = turns.filter((each) => each !== turn);
+  state.turns = turns.toSpliced(turns.indexOf(turn), 1);
   charge(state, payerOf(turn), (endedAt ?? turn.heardAt) - turn.startedAt);
   return turn;
 }
@@ -82,7 +82,7 @@ export const workReducers: Reducers = {
     if (!turn) return;
     const json = JSON.stringify(input) ?? "";
     const call = { id: callId, name, input: clip(json, INPUT_CHARS), digest: hash(json, hash(name)) };
-    changeTurn(state, turn, { open: [...turn.open, call], callCount: turn.callCount + 1, heardAt: at });
+    changeTurn(state, turn, { open: plus(turn.open, call), callCount: turn.callCount + 1, heardAt: at });
   },
   "tool.finished"(state, { turnId, callId, ok, output, fault, at }) {
     const turn = openTurn(state, turnId);
@@ -175,6 +175,6 @@ export const turnOpener: Reducers = {
       heardAt: at,
     };
     if (message) state.inbox = state.inbox.slice(1);
-    state.turns = [...state.turns, turn];
+    state.turns = plus(state.turns, turn);
   },
 };

@@ -1,7 +1,7 @@
 import type { LoggedEvent } from "../events/schemas.ts";
 import { graft, replay } from "../projections/branch.ts";
 import { apply, evolve } from "../projections/evolve.ts";
-import { spine } from "../projections/reducer.ts";
+import { spine } from "../projections/spine.ts";
 import { initialState, type State } from "../projections/state.ts";
 import { commitRules } from "./invariants/commit-rules.ts";
 import { eventRules } from "./invariants/event-rules.ts";

@@ -63,6 +63,7 @@ function todoText({ id, title, status }: Todo): string {
 
 /** The first 50 open items, with their ids. */
 export function openTodos(todos: readonly Todo[]): string | undefined {
+  if (todos.length === 0) return undefined;
   const lines: string[] = [];
   let open = 0;
   for (const todo of todos) if (isUnfinished(todo) && open++ < OPEN_SHOWN) lines.push(`- ${todoText(todo)}`);
