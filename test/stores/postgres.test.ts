@@ -59,7 +59,7 @@ describe.skipIf(!postgresUrl)("on a server", () => {
     const store = open(pool);
     await write(store, "t", commit(1));
     const sent = vi.spyOn(pool, "query");
-    const trips = () => sent.mock.calls.filter(([text]) => !String(text).includes("pg_notify")).length;
+    const trips = () => sent.mock.calls.filter(([{ text }]) => !text.includes("pg_notify")).length;
     await store.append("t", commit(2), { logId: LOG, after: 1 });
     expect(trips()).toBe(1);
     await Promise.all(range(50).map((n) => write(store, `t${n}`, commit(1))));
@@ -77,10 +77,10 @@ describe.skipIf(!postgresUrl)("on a server", () => {
       await write(store, "t", commit(1));
       const send = pool.query.bind(pool);
       let broken = false;
-      vi.spyOn(pool, "query").mockImplementation(async (text, values) => {
-        if (broken || !text.includes("goalpost_write")) return send(text, values);
+      vi.spyOn(pool, "query").mockImplementation(async (query) => {
+        if (broken || query.text.includes("pg_notify")) return send(query);
         broken = true;
-        if (when === "after") await send(text, values);
+        if (when === "after") await send(query);
         throw new Error("Connection terminated unexpectedly");
       });
       expect(await Promise.allSettled([store.append("t", commit(2), { logId: LOG, after: 1 })])).toMatchObject([
@@ -89,6 +89,38 @@ describe.skipIf(!postgresUrl)("on a server", () => {
       expect(await readAll(store, "t")).toHaveLength(2);
     },
   );
+
+  test("prepared statements that the host discards are made again", async () => {
+    const pool = hostPool({ max: 1 });
+    const store = open(pool);
+    await write(store, "t", commit(1), commit(2));
+    expect((await pool.query("SELECT FROM pg_prepared_statements")).rowCount).toBeGreaterThan(0);
+    await pool.query("DISCARD ALL");
+    expect(await store.append("t", commit(3), { logId: LOG, after: 2 })).toBe("ok");
+    expect(await readAll(store, "t")).toHaveLength(3);
+  });
+
+  test("behind a pooler, which makes up process ids, nothing is left in a session", async () => {
+    const pool = hostPool({ max: 1 }).on("connect", (client) => Object.assign(client, { processID: -1 }));
+    const store = open(pool);
+    await write(store, "t", commit(1), commit(2));
+    expect(await readAll(store, "t")).toHaveLength(2);
+    expect((await pool.query("SELECT FROM pg_prepared_statements")).rowCount).toBe(0);
+  });
+
+  test("every append commits synchronously, whatever the session's default", async () => {
+    const [pool, schema] = [hostPool({ max: 1, options: "-c synchronous_commit=off" }), uniqueName()];
+    const store = open(pool, schema);
+    await write(store, "t", commit(1));
+    await pool.query(
+      `ALTER TABLE ${schema}.goalpost_commits ADD setting text DEFAULT current_setting('synchronous_commit')`,
+    );
+    await store.append("t", commit(2), { logId: LOG, after: 1 });
+    await Promise.all([store.append("t", commit(3), { logId: LOG, after: 2 }), write(store, "u", commit(1))]);
+    const { rows } = await pool.query(`SELECT setting FROM ${schema}.goalpost_commits ORDER BY thread, seq OFFSET 1`);
+    expect(rows.map(({ setting }) => setting)).toEqual(["on", "on", "on"]);
+    expect((await pool.query("SHOW synchronous_commit")).rows).toEqual([{ synchronous_commit: "off" }]);
+  });
 
   test("the host's pool may be of one client, and is left open", async () => {
     const pool = hostPool({ max: 1 });

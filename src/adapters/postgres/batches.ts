@@ -1,7 +1,7 @@
 import { setImmediate } from "node:timers";
 import type { AppendResult } from "../../engine/store.ts";
 import { storageError } from "../../events/error.ts";
-import type { Connection } from "./connection.ts";
+import { type Connection, REPEATABLE, type Result } from "./connection.ts";
 
 /** One row of `goalpost_write`'s input. */
 export type Write = { key: string; token: string | undefined } & (
@@ -75,14 +75,16 @@ export class Batches {
   }
 
   async #send(batch: readonly Waiting[]): Promise<void> {
+    const db = this.#connection;
     try {
+      const alone = await this.#appendAlone(batch);
+      if (alone?.rowCount) return batch[0]?.resolve("ok");
+
       const writes = JSON.stringify(batch.map(({ write }, index) => ({ ...write, line: index + 1 })));
       const payloads = batch.map(({ data }) => data).join("\n");
-      const db = this.#connection;
-      const { rows, broken } = await db.write<{ results: string }>(db.sql.write, [writes, payloads], {
-        repeatable: true,
-      });
-      const results = rows[0]?.results.split(" ") as AppendResult[];
+      const answer = await db.write<{ results: string }>(db.sql.write, [writes, payloads], REPEATABLE);
+      const results = answer.rows[0]?.results.split(" ") as AppendResult[];
+      const broken = alone?.broken ?? answer.broken;
       for (const [index, { write, resolve, reject }] of batch.entries()) {
         // An append that was sent twice may have lost to itself. The engine reads back to find out.
         if (broken && write.kind === "append" && results[index] !== "ok")
@@ -92,5 +94,15 @@ export class Batches {
     } catch (error) {
       for (const { reject } of batch) reject(error);
     }
+  }
+
+  /** Tries the quick statement, if the batch is one append to a thread that exists. */
+  #appendAlone(batch: readonly Waiting[]): Promise<Result<never>> | undefined {
+    const db = this.#connection;
+    const { write, data } = batch[0] as Waiting;
+    if (batch.length > 1 || write.kind !== "append" || write.after === 0 || !db.isPrepared(db.sql.append))
+      return undefined;
+    const { key, logId, after, token, seq, at, due } = write;
+    return db.write(db.sql.append, [key, logId, after, token, seq, at, due, data], REPEATABLE);
   }
 }

@@ -1,8 +1,9 @@
+import { createHash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type pg from "pg";
 import { errorText, GoalpostError, storageError } from "../../events/error.ts";
 import { checkTablesVersion } from "../sql/format.ts";
-import { poolOf } from "./pool.ts";
+import { isDirect, poolOf } from "./pool.ts";
 import { identifier, type Statements, statements } from "./tables.ts";
 
 export interface Result<Row> {
@@ -12,10 +13,16 @@ export interface Result<Row> {
   broken: unknown;
 }
 
+export const REPEATABLE = { repeatable: true };
+export const ONCE = { repeatable: false };
+
 /** How long a server that has answered before may be away, as in a restart, before a query fails. */
 const OUTAGE_MS = 10_000;
-/** Nothing was committed: no connection, a server starting up or full, a serialisation failure, a deadlock. */
-const NOT_RUN = new Set(["ECONNREFUSED", "57P03", "53300", "40001", "40P01"]);
+/**
+ * Nothing was committed: no connection, a server starting up or full, a serialisation failure, a deadlock,
+ * a prepared statement that the host has discarded.
+ */
+const NOT_RUN = new Set(["ECONNREFUSED", "57P03", "53300", "40001", "40P01", "26000"]);
 /** The connection broke, before or after the commit. */
 const BROKEN = /^(ECONNRESET|EPIPE|57P0[12]|08...|Connection terminated unexpectedly)$/;
 
@@ -28,6 +35,8 @@ export class Connection {
   /** An idle client's error, as when the server restarts, would otherwise crash the process. The pool drops the client. */
   readonly #ignoreIdleError = (): void => {};
   readonly #running = new Set<Promise<unknown>>();
+  /** The names of the statements that are prepared, by their text. There are none behind a pooler. */
+  readonly #names = new Map<string, string>();
   #finding: Promise<boolean> | undefined;
   #creating: Promise<void> | undefined;
   #hasTables = false;
@@ -42,6 +51,10 @@ export class Connection {
     this.pool.on("error", this.#ignoreIdleError);
     this.schema = schema;
     this.sql = statements(schema);
+  }
+
+  isPrepared(text: string): boolean {
+    return this.#names.has(text);
   }
 
   /** No rows when there are no tables yet. Creates nothing. */
@@ -76,8 +89,23 @@ export class Connection {
     if (!(await this.#query("read", this.sql.findTable, [], true)).rowCount) return false;
     const { rows } = await this.#query<{ version: unknown }>("read", this.sql.version, [], true);
     checkTablesVersion(rows[0]?.version, `the Postgres schema ${identifier(this.schema)}`);
+    if (await this.#isDirect().catch(() => false)) {
+      for (const text of [this.sql.read, this.sql.write, this.sql.append]) {
+        this.#names.set(text, `goalpost_${createHash("sha256").update(text).digest("hex").slice(0, 32)}`);
+      }
+    }
     this.#hasTables = true;
     return true;
+  }
+
+  async #isDirect(): Promise<boolean> {
+    const client = await this.pool.connect();
+    client.on("error", this.#ignoreIdleError);
+    try {
+      return await isDirect(client);
+    } finally {
+      client.off("error", this.#ignoreIdleError).release();
+    }
   }
 
   #createTables(): Promise<void> {
@@ -102,7 +130,7 @@ export class Connection {
     let broken: unknown;
     for (let tries = 1; ; tries++) {
       if (this.#closed) throw new GoalpostError("closed", "The Postgres store has been closed.");
-      const running = this.pool.query(text, values);
+      const running = this.pool.query({ text, values, name: this.#names.get(text) });
       this.#running.add(running);
       try {
         const { rows, rowCount } = await running;

@@ -2,14 +2,15 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type pg from "pg";
 import { fromKey } from "../sql/thread-key.ts";
-import type { Connection } from "./connection.ts";
+import { type Connection, ONCE } from "./connection.ts";
+import { isDirect } from "./pool.ts";
 import { identifier } from "./tables.ts";
 
 const SEND_EVERY_MS = 25;
 const RECONNECT_MS = 1000;
 
 /** What a pg pool and client have beyond their declared types. */
-type Listener = pg.Client & { processID: number; unref(): void };
+type Listener = pg.Client & { unref(): void };
 type Pool = pg.Pool & { Client?: new (options: pg.PoolConfig) => Listener };
 
 /**
@@ -66,7 +67,7 @@ export class Hints {
     const values = [this.#connection.schema, this.#origin, [...this.#unsent]];
     this.#unsent.clear();
     const notify = "SELECT count(pg_notify($1, $2 || key)) FROM unnest($3::text[]) AS key";
-    await this.#connection.write(notify, values, { repeatable: false }).catch(() => {});
+    await this.#connection.write(notify, values, ONCE).catch(() => {});
   }
 
   /** Listens on a connection of its own, so that it takes no place in the pool. */
@@ -81,9 +82,8 @@ export class Hints {
         if (!payload.startsWith(this.#origin)) this.#tell(payload.slice(this.#origin.length));
       });
       await client.connect();
-      const { rows } = await client.query("SELECT pg_backend_pid() AS pid");
-      // A pooler makes up the process id. There, LISTEN would stay behind in a session that others get.
-      if (Number(rows[0].pid) !== client.processID) return void client.removeAllListeners("end").end();
+      // Behind a pooler, LISTEN would stay in a session that others get.
+      if (!(await isDirect(client))) return void client.removeAllListeners("end").end();
       await client.query(`LISTEN ${identifier(this.#connection.schema)}`);
       client.unref();
     } catch {

@@ -17,6 +17,12 @@ export function poolOf(database: string | object): { pool: pg.Pool; owned: boole
   return { pool: pool as pg.Pool, owned: false };
 }
 
+/** False when a pooler stands between the client and its session: a pooler makes up the process id. */
+export async function isDirect(client: pg.ClientBase): Promise<boolean> {
+  const { rows } = await client.query("SELECT pg_backend_pid() AS pid");
+  return Number(rows[0].pid) === (client as { processID?: number }).processID;
+}
+
 function openPool(connectionString: string): pg.Pool {
   if (!/^postgres(ql)?:\/\//i.test(connectionString)) {
     throw new GoalpostError(

@@ -2,7 +2,7 @@ import type { Store } from "../../engine/store.ts";
 import { DRAFT_MS, type Drafts, stagedCreate } from "../sql/staged-create.ts";
 import { byKey, fromKey, toKey } from "../sql/thread-key.ts";
 import { Batches } from "./batches.ts";
-import { Connection } from "./connection.ts";
+import { Connection, ONCE, REPEATABLE } from "./connection.ts";
 import { Hints } from "./hints.ts";
 
 export interface PostgresStoreOptions {
@@ -13,8 +13,6 @@ export interface PostgresStoreOptions {
 /** pg gives a bigint as a string, unless the host has told it otherwise. */
 type Integer = string | number | bigint;
 
-const REPEATABLE = { repeatable: true };
-const ONCE = { repeatable: false };
 const UNIQUE_VIOLATION = "23505";
 const CONNECTION = Symbol("goalpost.postgres");
 

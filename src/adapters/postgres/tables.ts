@@ -128,6 +128,11 @@ export function statements(schema: string) {
 
     read: `SELECT * FROM ${s}.goalpost_read($1, $2)`,
     write: `SELECT ${s}.goalpost_write($1, $2) AS results`,
+    // `goalpost_write` for one append that succeeds, in far less time. It changes nothing when a check fails.
+    append: `WITH thread AS (UPDATE ${threads} SET head = $5, at = $6, due = $7
+        WHERE key = $1 AND log_id = $2 AND head = $3 AND ($4::text IS NULL OR lease = $4) RETURNING id)
+      INSERT INTO ${s}.goalpost_commits SELECT id, $5, $8 FROM thread
+      WHERE current_setting('synchronous_commit') <> 'off' OR set_config('synchronous_commit', 'on', true) = 'on'`,
     delete: `DELETE FROM ${threads} WHERE key = $1`,
 
     beginDraft: `WITH swept AS (DELETE FROM ${threads} WHERE key IS NULL AND lease_until <= ${NOW})
