@@ -1,13 +1,13 @@
 // One workflow that loops over steps. DBOS commits each step's output before it starts the next.
 import assert from "node:assert/strict";
 import { DBOS } from "@dbos-inc/dbos-sdk";
-import { assertStored, stepOutput, timeSteps } from "./work.js";
+import { assertStored, range, stepOutput, timeSteps } from "./work.js";
 
 export async function steps(params) {
   const { work, place } = params;
   const workflow = DBOS.registerWorkflow(
-    async (steps) => {
-      for (let index = 0; index < steps; index++) {
+    async (first, end) => {
+      for (let index = first; index < end; index++) {
         await DBOS.runStep(async () => stepOutput[work](index), { name: "step" });
       }
     },
@@ -22,11 +22,20 @@ export async function steps(params) {
     logLevel: "error",
   });
   await DBOS.launch();
+  /** The workflows of a thread: one for each message, and else one for all its steps. */
+  const parts = (id, steps) =>
+    work === "messages" ? range(steps, (index) => [`${id}-${index}`, index, index + 1]) : [[id, 0, steps]];
   const subject = {
-    run: (id, steps) => DBOS.withNextWorkflowID(id, () => workflow(steps)),
+    async run(id, steps) {
+      for (const [part, first, end] of parts(id, steps))
+        await DBOS.withNextWorkflowID(part, () => workflow(first, end));
+    },
     async check(id, steps) {
-      assert.equal((await DBOS.getWorkflowStatus(id)).status, "SUCCESS");
-      const outputs = (await DBOS.listWorkflowSteps(id)).map(({ output }) => output);
+      const outputs = [];
+      for (const [part] of parts(id, steps)) {
+        assert.equal((await DBOS.getWorkflowStatus(part)).status, "SUCCESS");
+        outputs.push(...(await DBOS.listWorkflowSteps(part)).map(({ output }) => output));
+      }
       assertStored(outputs, work, steps);
     },
   };

@@ -6,22 +6,30 @@ export async function steps(params) {
   return timeSteps(hosts[params.work](await openStore(params)), params);
 }
 
-/** Leaves the thread "goal" for other jobs, and names the end of its middle turn. */
-export async function writeTurns(params) {
-  const { engine, run, check } = goalHost(await openStore(params));
-  const events = await run("goal", params.steps);
-  await check("goal", params.steps);
+/** Names the end of the thread's middle turn. */
+async function writeThread({ engine, run, check }, id, steps) {
+  const events = await run(id, steps);
+  await check(id, steps);
   const ends = [];
-  for await (const { type, seq } of engine.events("goal")) if (type === "turn.ended") ends.push(seq);
-  await engine.close();
+  for await (const { type, seq } of engine.events(id)) if (type === "turn.ended") ends.push(seq);
   // Just before the next turn ends, the thread holds half its replies and verdicts.
-  return { events, turns: params.steps, middle: ends[params.steps / 2] - 1 };
+  return { events, turns: steps, middle: ends[steps / 2] - 1 };
+}
+
+/** Leaves the thread "goal" for other jobs. */
+export async function writeTurns(params) {
+  const host = goalHost(await openStore(params));
+  const fixture = await writeThread(host, "goal", params.steps);
+  await host.engine.close();
+  return fixture;
 }
 
 export const bytes = ({ place }) => ({ bytes: folderBytes(place.folder) });
 
 export async function reopen(params) {
-  const engine = reader(await openStore(params));
+  const store = await openStore(params);
+  await store.read("absent", 0);
+  const engine = reader(store);
   let state, history;
   const ms = await timed(async () => {
     state = await engine.state("goal");
@@ -36,8 +44,19 @@ export async function branch(params) {
   const store = await openStore(params);
   const engine = reader(store);
   await engine.history("goal");
-  const ms = await timed(() => engine.dispatch("goal", { type: "rewind", to: params.fixture.middle }));
-  assertReplies(await reader(store).history("goal"), params.fixture.turns / 2);
+  return timeBranch(engine, store, params.fixture);
+}
+
+export async function branchLive(params) {
+  const store = await openStore(params);
+  const host = goalHost(store);
+  await timeBranch(host.engine, store, await writeThread(host, "warm", params.steps), "warm");
+  return timeBranch(host.engine, store, await writeThread(host, "goal", params.steps));
+}
+
+async function timeBranch(engine, store, { turns, middle }, id = "goal") {
+  const ms = await timed(() => engine.dispatch(id, { type: "rewind", to: middle }));
+  assertReplies(await reader(store).history(id), turns / 2);
   return { ms };
 }
 

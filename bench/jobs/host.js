@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { createEngine, memoryStore } from "goalpost";
-import { assertStored, range, reply, taskResult, verdict } from "./work.js";
+import { assertStored, range, reply, stepOutput, taskResult, verdict } from "./work.js";
 
 export const storePath = (store, { folder }) => join(folder, store.startsWith("file") ? "logs" : "logs.db");
 
@@ -103,5 +103,26 @@ export function goalHost(store, { onTurn, onCheck, answer = reply, limits, ...op
   };
 }
 
-export const hosts = { tasks: planHost, turns: goalHost };
+/** Plain messages, each sent once the one before has its reply. */
+function chatHost(store) {
+  const engine = createEngine({
+    store,
+    async agent(turn) {
+      read(turn);
+      return { text: reply(Number.parseInt(turn.prompt, 10)) };
+    },
+  });
+  return {
+    async run(threadId, steps) {
+      for (let index = 0; index < steps; index++) await say(engine, threadId, stepOutput.messages(index).message);
+    },
+    async check(threadId, steps) {
+      const history = await reader(store).history(threadId);
+      const pair = (index) => ({ message: history[2 * index].text, reply: history[2 * index + 1].text });
+      assertStored(range(history.length / 2, pair), "messages", steps);
+    },
+  };
+}
+
+export const hosts = { tasks: planHost, turns: goalHost, messages: chatHost };
 export const repliesIn = (history) => history.filter(({ role }) => role === "assistant");

@@ -30,8 +30,12 @@ const thread = (id, more) => ({ configurable: { thread_id: id, ...more } });
 
 function subjectOf(saver, work) {
   const graph = graphOf(saver, work);
+  const invoke = (id, input) => graph.invoke(input, { ...thread(id), durability: "sync", recursionLimit: 1e9 });
   return {
-    run: (id, steps) => graph.invoke({ steps, done: 0 }, { ...thread(id), durability: "sync", recursionLimit: 1e9 }),
+    async run(id, steps) {
+      if (work !== "messages") return invoke(id, { steps, done: 0 });
+      for (let done = 0; done < steps; done++) await invoke(id, { steps: done + 1, done });
+    },
     async check(id, steps) {
       assertStored((await graph.getState(thread(id))).values.outputs, work, steps);
       let checkpoints = 0;
@@ -43,19 +47,27 @@ function subjectOf(saver, work) {
 
 export const steps = (params) => timeSteps(subjectOf(openSaver(params), params.work), params);
 
-/** Leaves the thread "goal" for other jobs, and names the checkpoint after its middle turn. */
+/** Names the checkpoint after the thread's middle turn. */
+async function writeThread(saver, id, steps) {
+  const { run, check } = subjectOf(saver, "turns");
+  await run(id, steps);
+  await check(id, steps);
+  const { value } = await saver.list(thread(id), { filter: { step: steps / 2 } }).next();
+  return { turns: steps, middle: value.checkpoint.id };
+}
+
+/** Leaves the thread "goal" for other jobs. */
 export async function writeTurns(params) {
   const saver = openSaver(params);
-  const { run, check } = subjectOf(saver, "turns");
-  await run("goal", params.steps);
-  await check("goal", params.steps);
-  const { value } = await saver.list(thread("goal"), { filter: { step: params.steps / 2 } }).next();
+  const fixture = await writeThread(saver, "goal", params.steps);
   saver.db.close();
-  return { turns: params.steps, middle: value.checkpoint.id };
+  return fixture;
 }
 
 export async function reopen(params) {
-  const graph = graphOf(openSaver(params), "turns");
+  const saver = openSaver(params);
+  await saver.getTuple(thread("absent"));
+  const graph = graphOf(saver, "turns");
   let state;
   const ms = await timed(async () => {
     state = await graph.getState(thread("goal"));
@@ -65,11 +77,21 @@ export async function reopen(params) {
 }
 
 export async function branch(params) {
-  const { turns, middle } = params.fixture;
   const graph = graphOf(openSaver(params), "turns");
   await graph.getState(thread("goal"));
-  const from = thread("goal", { checkpoint_ns: "", checkpoint_id: middle });
+  return timeBranch(graph, params.fixture);
+}
+
+export async function branchLive(params) {
+  const saver = openSaver(params);
+  const graph = graphOf(saver, "turns");
+  await timeBranch(graph, await writeThread(saver, "warm", params.steps), "warm");
+  return timeBranch(graph, await writeThread(saver, "goal", params.steps));
+}
+
+async function timeBranch(graph, { turns, middle }, id = "goal") {
+  const from = thread(id, { checkpoint_ns: "", checkpoint_id: middle });
   const ms = await timed(() => graph.updateState(from, { steps: turns }, "step"));
-  assertStored((await graph.getState(thread("goal"))).values.outputs, "turns", turns / 2);
+  assertStored((await graph.getState(thread(id))).values.outputs, "turns", turns / 2);
   return { ms };
 }

@@ -13,7 +13,11 @@ export const verdict = (index) => text(index, 100);
 export const range = (length, make = (index) => index) => Array.from({ length }, (_, index) => make(index));
 
 /** What a peer stores in each step of each kind of work. A turn's reply and verdict share one step. */
-export const stepOutput = { tasks: taskResult, turns: (index) => ({ reply: reply(index), verdict: verdict(index) }) };
+export const stepOutput = {
+  tasks: taskResult,
+  turns: (index) => ({ reply: reply(index), verdict: verdict(index) }),
+  messages: (index) => ({ message: verdict(index), reply: reply(index) }),
+};
 
 export function assertStored(outputs, work, steps) {
   assert.deepEqual(outputs, range(steps, stepOutput[work]));

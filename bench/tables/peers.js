@@ -32,13 +32,22 @@ function thousandSteps(store, targets, hot = false) {
 const small = { store: "sqlite-process", work: "tasks", steps: 10, warm: 10 };
 const many = { store: "postgres", work: "tasks", steps: 10, warm: 1000, threads: 200 };
 
-function onStoredTurns(name, label, target, jobName, options) {
-  const store = "sqlite-process";
+const stored = { store: "sqlite-process", steps: 1000 };
+
+function onStoredTurns(name, label, target, jobName, { steps = stored.steps, ...options } = {}) {
+  const { store } = stored;
   const [ours, LangGraph] = ["goalpost", "langgraph"].map((library) => {
-    const on = job(`${library}.writeTurns`, { store, steps: 1000 });
-    return job(jobName ?? `${library}.${name}`, { store }, { on, copy: true });
+    const on = job(`${library}.writeTurns`, { store, steps });
+    return job(jobName.replace("*", library), { store }, { on, copy: true });
   });
   return versus(name, label, target, ours, { LangGraph }, options);
+}
+
+function messages(store) {
+  const params = { store, work: "messages", steps: 100, warm: 100 };
+  const peers =
+    store === "postgres" ? { DBOS: job("dbos.steps", params) } : { LangGraph: job("langgraph.steps", params) };
+  return versus(`${store}-messages`, `${STORES[store]}, 100 chat messages`, 2, job("goalpost.steps", params), peers);
 }
 
 export const peers = {
@@ -64,9 +73,16 @@ told where to branch.`,
     versus("postgres-plans", "Postgres, 200 ten-task plans at once", 4, job("goalpost.steps", many), {
       DBOS: job("dbos.steps", many),
     }),
-    onStoredTurns("reopen", "new process: state and history of 1,000 turns on SQLite", 2),
-    onStoredTurns("branch", "branch at turn 500 of those", 10),
-    onStoredTurns("bytes", "bytes for those 1,000 turns", 4, "goalpost.bytes", { figure: "bytes", show: megabytes }),
+    ...["sqlite-power", "postgres"].map(messages),
+    onStoredTurns("reopen", "new process: state and history of 1,000 turns on SQLite", 2, "*.reopen"),
+    onStoredTurns("branch", "new process: branch at turn 500 of 1,000", 10, "*.branch"),
+    versus("branch-live", "the same in the process that wrote them", 10, job("goalpost.branchLive", stored), {
+      LangGraph: job("langgraph.branchLive", stored),
+    }),
+    onStoredTurns("bytes", "bytes for 1,000 turns on SQLite", 4, "goalpost.bytes", {
+      figure: "bytes",
+      show: megabytes,
+    }),
     versus("import", "importing the library", 5, job("import.time", { specifier: "goalpost" }), {
       LangGraph: job("import.time", { specifier: "@langchain/langgraph" }),
     }),

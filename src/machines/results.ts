@@ -22,7 +22,7 @@ export function theTurn({ state }: Step, turnId: string): OpenTurn {
 }
 
 function theCheck({ state }: Step, checkId: string): OpenCheck {
-  return state.check?.id === checkId ? state.check : superseded(checkId);
+  return state.check && state.check.id === checkId ? state.check : superseded(checkId);
 }
 
 export function endTurn(step: Step, { turnId, text, task }: FieldsOf<"turn.ended">): void {

@@ -84,6 +84,15 @@ test("a file that is no database, or a folder, is an error that names it, and is
   expect(readFileSync(file, "utf8")).toBe("notes\n".repeat(100));
 });
 
+test("a file that was cut short is damaged", async () => {
+  const [path, copy] = [tempPath(".db"), tempPath(".db")];
+  const store = open(path);
+  await write(store, "t", ...range(20).map((seq) => commit(seq, { data: JSON.stringify("x".repeat(3000)) })));
+  await store.close();
+  writeFileSync(copy, readFileSync(path).subarray(0, 50_000));
+  await expect(readAll(open(copy), "t")).rejects.toMatchObject({ code: "damaged" });
+});
+
 test("the host's handle stays open and keeps its journal mode, and syncs unless told otherwise", async () => {
   for (const [durability, synchronous] of [
     [undefined, 2],

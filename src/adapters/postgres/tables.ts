@@ -148,7 +148,9 @@ export function statements(schema: string) {
     putSnapshot: `INSERT INTO ${s}.goalpost_snapshots SELECT id, $3 FROM ${threads} WHERE key = $1 AND log_id = $2
       FOR KEY SHARE ON CONFLICT (thread) DO UPDATE SET data = excluded.data`,
 
-    threads: `SELECT key, head, at FROM ${threads} WHERE key >= $1 AND key < $2 ORDER BY key LIMIT $3`,
+    // Given both bounds and no statistics, the planner expects few rows, and sorts all that are left for each page.
+    threads: `SELECT * FROM (SELECT key, head, at FROM ${threads} WHERE key >= $1 ORDER BY key LIMIT $3) page
+      WHERE key < $2 ORDER BY key`,
     due: `SELECT key FROM ${threads} WHERE due <= $1 AND lease_until <= ${NOW} ORDER BY due`,
   };
 }

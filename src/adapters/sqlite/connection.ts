@@ -17,6 +17,7 @@ const LOCK_WAIT_MS = 30_000;
 const GROUP_WRITES = 64;
 /** Another connection holds a lock, or the host has a transaction open on its handle. */
 const BUSY = /database (table |schema )?is locked|locking protocol|(within|inside) a transaction/;
+const CORRUPT = /database disk image is malformed|malformed database schema/;
 
 /** Opens the database when first needed, waits for locks without blocking, and commits waiting writes together. */
 export class Connection {
@@ -120,6 +121,9 @@ export class Connection {
         return work();
       } catch (error) {
         const failed = `${doing} ${this.#source.name}`;
+        if (CORRUPT.test(errorText(error))) {
+          throw new GoalpostError("damaged", `Could not ${failed}: ${errorText(error)}`, { cause: error });
+        }
         if (!BUSY.test(errorText(error))) throw storageError(error, failed);
         deadline ??= performance.now() + LOCK_WAIT_MS;
         if (performance.now() > deadline) {

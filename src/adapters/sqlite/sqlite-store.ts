@@ -1,4 +1,4 @@
-import type { AppendResult, NewCommit, Page, Store, StoredCommit } from "../../engine/store.ts";
+import type { AppendResult, NewCommit, Page, Store } from "../../engine/store.ts";
 import { GoalpostError } from "../../events/error.ts";
 import { PAGE } from "../sql/format.ts";
 import { DRAFT_MS, stagedCreate } from "../sql/staged-create.ts";
@@ -11,6 +11,9 @@ export interface SqliteStoreOptions {
   /** "power" (default) syncs each commit to disk; "process" survives only a crash of the process. */
   durability?: Durability | undefined;
 }
+
+/** A read costs no round trip here, and a small page is collected young. */
+const PAGE_COMMITS = 128;
 
 /** Integers go through `Number`, since the host may have asked its handle for bigints. */
 type Integer = number | bigint;
@@ -103,10 +106,13 @@ function readPage(db: Connection, key: string, after: number): Page | undefined 
   const [id, logId, head] = [Number(thread.id), thread.log_id, Number(thread.head)];
   if (head <= after) return { logId, head, commits: [] };
 
-  for (let limit: number = PAGE.commits; ; limit >>= 1) {
+  for (let limit = PAGE_COMMITS; ; limit >>= 1) {
     const { last, size } = db.get(SQL.measure, id, after, limit) as { last: Integer; size: Integer };
     if (size > PAGE.characters && limit > 1) continue;
-    const rows = db.all<StoredCommit>(SQL.commits, id, after, Number(last));
-    return { logId, head, commits: rows.map(({ seq, data }) => ({ seq: Number(seq), data })) };
+    const { seqs, lines } = db.get(SQL.commits, id, after, Number(last)) as { seqs: string; lines: string };
+    const data = lines.split("\n");
+    const commits = seqs.split(",").map((seq, index) => ({ seq: Number(seq), data: data[index] as string }));
+    // SQLite promises no order within an aggregate.
+    return { logId, head, commits: commits.sort((a, b) => a.seq - b.seq) };
   }
 }

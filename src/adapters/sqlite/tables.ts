@@ -49,7 +49,9 @@ export const SQL = {
   thread: `SELECT id, log_id, lease, ${HEAD} AS head FROM goalpost_threads t WHERE key = ?`,
   measure: `SELECT max(seq) AS last, sum(size) AS size
     FROM (SELECT seq, size FROM goalpost_commits WHERE thread = ? AND seq > ? ORDER BY seq LIMIT ?)`,
-  commits: "SELECT seq, data FROM goalpost_commits WHERE thread = ? AND seq > ? AND seq <= ? ORDER BY seq",
+  // A page as one row, since drivers charge more for a row than for its text.
+  commits: `SELECT group_concat(seq) AS seqs, group_concat(data, char(10)) AS lines
+    FROM (SELECT seq, data FROM goalpost_commits WHERE thread = ? AND seq > ? AND seq <= ? ORDER BY seq)`,
 
   addThread: "INSERT OR IGNORE INTO goalpost_threads (key, log_id, lease_until) VALUES (?, ?, ?)",
   addCommit: "INSERT INTO goalpost_commits VALUES (?, ?, ?, ?, ?, ?)",
