@@ -11,8 +11,8 @@ import { type Request, type Run, startRun } from "./run.ts";
 import { parseCommand } from "./slash.ts";
 import type { ThreadSummary } from "./store.ts";
 import type { StreamEvent } from "./stream-event.ts";
+import type { Thread } from "./thread.ts";
 import { Threads } from "./threads.ts";
-import { fullHistory } from "./transcript.ts";
 import { type WatchOptions, watch } from "./watch.ts";
 
 export interface Engine {
@@ -55,11 +55,11 @@ export function createEngine<Schemas extends Record<string, object>>(options: En
     return { type: "refused", refusal: input, command: typeof command?.type === "string" ? command : undefined };
   }
 
-  async function reading<T>(threadId: string, read: (journal: Journal) => T | Promise<T>): Promise<T> {
+  async function reading<T>(threadId: string, read: (journal: Journal, thread: Thread) => T | Promise<T>): Promise<T> {
     checkThreadId(threadId);
-    return threads.use(threadId, async ({ journal }) => {
-      await journal.refresh();
-      return read(journal);
+    return threads.use(threadId, async (thread) => {
+      await thread.journal.refresh();
+      return read(thread.journal, thread);
     });
   }
 
@@ -84,7 +84,7 @@ export function createEngine<Schemas extends Record<string, object>>(options: En
         return threadState(log && at !== undefined && at < state.seq ? await log.stateAt(at) : state);
       }),
 
-    history: (threadId) => reading(threadId, ({ log, state }) => (log ? fullHistory(log, state) : [])),
+    history: (threadId) => reading(threadId, async (_, thread) => (await thread.history("user")).messages.slice()),
 
     watch: (threadId, watchOptions = {}) => watch(threads, threadId, watchOptions, true),
 

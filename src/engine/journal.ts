@@ -3,7 +3,7 @@ import { GoalpostError, SyncError, storageError } from "../events/error.ts";
 import { type AnyCommand, type Decision, decide } from "../machines/decide.ts";
 import { dueAt } from "../machines/next.ts";
 import type { Settings } from "../machines/settings.ts";
-import { graft } from "../projections/branch.ts";
+import { graft, isRewind } from "../projections/branch.ts";
 import { evolveAll } from "../projections/evolve.ts";
 import { initialState, type State } from "../projections/state.ts";
 import { sleep } from "./clock.ts";
@@ -78,6 +78,11 @@ export class Journal {
     this.state = initialState(threadId);
   }
 
+  /** Roughly how many characters the state takes, going by the last snapshot. */
+  get stateSize(): number {
+    return this.#snapshotSize;
+  }
+
   /** Runs `work` once all that was asked for earlier is done, so that commands keep their order of arrival. */
   async inOrder<T>(work: () => Promise<T>): Promise<T> {
     try {
@@ -131,7 +136,7 @@ export class Journal {
     return { write, id, before, decision, commit, expected };
   }
 
-  #confirm({ id, before, decision, commit, expected }: Attempt): Decision {
+  #confirm({ write, id, before, decision, commit, expected }: Attempt): Decision {
     const { events, state } = decision;
     // A refresh may have met the commit in the store before the store answered us.
     if (this.state === before) {
@@ -139,7 +144,9 @@ export class Journal {
       this.#accept({ id, events, size: commit.data.length }, state);
     }
     const least = SNAPSHOT_AFTER[commit.due === 0 ? "busy" : "resting"];
-    if (this.#tailSize >= least + this.#snapshotSize) this.#snapshot(expected.logId, id, state);
+    // A rewind makes the last snapshot useless: without a new one, each opening would fold the whole branch.
+    const rewound = write.target !== undefined && this.#snapshotSize > 0;
+    if (rewound || this.#tailSize >= least + this.#snapshotSize) this.#snapshot(expected.logId, id, state);
     return decision;
   }
 
@@ -232,7 +239,7 @@ export class Journal {
   /** Folds in a commit that was read from the store, unless that has happened meanwhile. */
   async #follow(log: Log, commit: SizedCommit): Promise<void> {
     const { events } = commit;
-    const cut = events.findIndex(({ type }) => type === "thread.rewound");
+    const cut = events.findIndex(isRewind);
     const rewind = events[cut];
     const target = rewind?.type === "thread.rewound" ? await this.rewindTarget(rewind.target) : undefined;
     if (log !== this.log || firstEvent(commit).seq !== this.state.seq + 1) return;

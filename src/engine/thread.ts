@@ -1,9 +1,12 @@
 import type { Decision } from "../machines/decide.ts";
 import { dueAt } from "../machines/next.ts";
+import { isRewind } from "../projections/branch.ts";
+import { History } from "../projections/history.ts";
 import { Journal, type Listener, type Write } from "./journal.ts";
+import type { Log } from "./log.ts";
 import type { Setup } from "./options.ts";
 import { Runner } from "./runner.ts";
-import { Transcript } from "./transcript.ts";
+import { type Audience, Transcript } from "./transcript.ts";
 
 /** How often a thread that someone follows or drives looks for other processes' commits. */
 const POLL_MS = 250;
@@ -24,7 +27,7 @@ export class Thread {
   readonly #setup: Setup;
   readonly #owner: Owner;
   readonly #sleepers = new Set<() => void>();
-  #transcript: Transcript | undefined;
+  readonly #transcripts = new Map<Audience, Transcript>();
   #followers = 0;
   #cancelPoll: (() => void) | undefined;
   #polling = false;
@@ -36,17 +39,17 @@ export class Thread {
     this.journal = new Journal(setup, threadId);
   }
 
-  get transcript(): Transcript {
-    if (this.#transcript) return this.#transcript;
-    const transcript = new Transcript(this.journal);
-    const drop = (): void => {
-      this.#transcript = undefined;
-      this.journal.listeners.delete(listener);
-    };
-    const listener: Listener = { commit: (commit, state) => transcript.add(commit, state) || drop(), deleted: drop };
-    this.journal.listeners.add(listener);
-    this.#transcript = transcript;
-    return transcript;
+  /** Roughly how many characters it holds in memory. */
+  get size(): number {
+    let size = this.journal.stateSize;
+    for (const transcript of this.#transcripts.values()) size += transcript.size;
+    return size;
+  }
+
+  /** The history as the journal now has it, or later. Use it at once: it changes with the next commit. */
+  async history(audience: Audience): Promise<History> {
+    const { log, state } = this.journal;
+    return log ? (this.#transcripts.get(audience) ?? this.#transcribe(log, audience)).reach(state) : new History();
   }
 
   get atRest(): boolean {
@@ -110,6 +113,21 @@ export class Thread {
   async close(): Promise<void> {
     for (const wake of this.#sleepers) wake();
     await this.runner?.close();
+  }
+
+  #transcribe(log: Log, audience: Audience): Transcript {
+    const transcript = new Transcript(log, audience);
+    const drop = (): void => {
+      this.#transcripts.delete(audience);
+      this.journal.listeners.delete(listener);
+    };
+    const listener: Listener = {
+      commit: (commit, state) => (commit.events.some(isRewind) ? drop() : transcript.add(commit, state)),
+      deleted: drop,
+    };
+    this.journal.listeners.add(listener);
+    this.#transcripts.set(audience, transcript);
+    return transcript;
   }
 
   #drive(): Runner["done"] | undefined {

@@ -1,9 +1,8 @@
 import { GoalpostError, storageError } from "../events/error.ts";
+import { IdleThreads } from "./idle-threads.ts";
 import type { Setup } from "./options.ts";
 import { type Owner, Thread } from "./thread.ts";
 
-/** Threads that are kept open with nobody using them. */
-const IDLE_THREADS = 200;
 const RECOVER_MS = 1000;
 /** Threads that `recover` drives at once. The rest stay due for a later sweep, or another engine. */
 const RECOVER_AT_ONCE = 1000;
@@ -17,8 +16,7 @@ export class Threads implements Owner {
 
   readonly #setup: Setup;
   readonly #inUse = new Map<string, { thread: Thread; users: number }>();
-  /** Least recently used first. */
-  readonly #idle = new Map<string, Thread>();
+  readonly #idle = new IdleThreads();
   readonly #wakes = new Map<string, () => void>();
   /** Threads at work unasked. */
   readonly #unasked = new Set<string>();
@@ -43,17 +41,15 @@ export class Threads implements Owner {
     this.checkOpen();
     this.#stopHints ??= this.#setup.store.listen?.((id) => this.#inUse.get(id)?.thread.hint());
     const entry = this.#inUse.get(threadId) ?? {
-      thread: this.#idle.get(threadId) ?? new Thread(this.#setup, this, threadId),
+      thread: this.#idle.take(threadId) ?? new Thread(this.#setup, this, threadId),
       users: 0,
     };
-    this.#idle.delete(threadId);
     this.#inUse.set(threadId, entry);
     entry.users++;
     const release = (): void => {
       if (--entry.users > 0) return;
       this.#inUse.delete(threadId);
-      this.#idle.set(threadId, entry.thread);
-      if (this.#idle.size > IDLE_THREADS) this.#idle.delete(this.#idle.keys().next().value as string);
+      this.#idle.keep(entry.thread);
     };
     return { thread: entry.thread, release };
   }
@@ -108,10 +104,10 @@ export class Threads implements Owner {
     this.#cancelSweep?.();
     this.#stopHints?.();
     for (const end of [...this.#wakes.values(), ...this.closers]) end();
-    const threads = [...[...this.#inUse.values()].map(({ thread }) => thread), ...this.#idle.values()];
+    const threads = [...[...this.#inUse.values()].map(({ thread }) => thread), ...this.#idle.takeAll()];
     await Promise.allSettled([...threads.map((thread) => thread.close()), ...this.#pending]);
     await Promise.all(threads.map(({ journal }) => journal.snapshotting));
-    this.#idle.clear();
+    this.#idle.takeAll();
     await this.#setup.store.close().catch((error) => {
       throw storageError(error, "close the store");
     });

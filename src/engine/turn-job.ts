@@ -52,11 +52,14 @@ export function startTurn(desk: Desk, state: State, open: OpenTurn): Job {
     prompt: promptOf(open),
     input,
     task: state.plan && order !== undefined ? taskAt(state.plan.board, order) : undefined,
-    history: () =>
-      thread.transcript.before(open, state).catch((error) => {
+    async history() {
+      try {
+        return (await thread.history("model")).before(open.seq, unheard(state, open));
+      } catch (error) {
         if (!job.over && !wasDeleted(error)) desk.fault(error);
         throw error;
-      }),
+      }
+    },
     async compact(summary, through) {
       if (job.over) return;
       const decision = await desk.commit({ type: "turn.compact", turnId, summary: outputText(summary), through });
@@ -101,6 +104,12 @@ export function startTurn(desk: Desk, state: State, open: OpenTurn): Job {
     },
   );
   return job;
+}
+
+/** The messages that a turn's history leaves out: its own prompt, and those that still wait for their turn. */
+function unheard({ inbox, goal }: State, turn: OpenTurn): number[] {
+  const own = turn.opening ? goal?.requestSeq : turn.message?.seq;
+  return inbox.map(({ seq }) => seq).concat(own ?? []);
 }
 
 /** An outcome that cannot be read is none, so the agent is reminded. */

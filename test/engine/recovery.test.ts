@@ -178,6 +178,15 @@ describe("snapshots", () => {
     expect(Math.min(...reads)).toBeGreaterThan(state.seq / 2);
   });
 
+  test("do so after a rewind too", async () => {
+    const { store, state } = await long();
+    const rewound = (await harness({ store }).send({ type: "rewind", to: state.seq - 8 })).state;
+    const reads = [];
+    const read = (threadId, after) => reads.push(after) && store.read(threadId, after);
+    expect(await harness({ store: { ...store, read } }).state()).toEqual(rewound);
+    expect(Math.min(...reads)).toBeGreaterThan(state.seq / 2);
+  });
+
   test("and the marks kept with them give every earlier state as a replay does", async () => {
     const agent = async (_, count) => ({ text: `${count}`.padEnd(70_000) });
     const { say, engine, log } = harness({ agent, checker: answers(unmet()) });

@@ -1,0 +1,130 @@
+import { memoryStore } from "goalpost";
+import { describe, expect, test } from "vitest";
+import { answers, harness, latch, unmet } from "../support/harness.ts";
+
+const texts = (history) => history.map(({ text }) => text);
+const echo = async ({ prompt }) => ({ text: `re: ${prompt}` });
+
+/** Notes the `after` of each read that returns commits. */
+function watched(store = memoryStore()) {
+  const reads = [];
+  async function read(threadId, after) {
+    const page = await store.read(threadId, after);
+    if (page?.commits.length) reads.push(after);
+    return page;
+  }
+  return { store: { ...store, read }, reads };
+}
+
+describe("a user's history", () => {
+  test("is read from the store once, and then follows the commits of any engine", async () => {
+    const writer = harness({ agent: echo });
+    await writer.say("one");
+    const { store, reads } = watched(writer.store);
+    const { engine, say } = harness({ store, agent: echo });
+    (await engine.history("t")).length = 0;
+    reads.length = 0;
+
+    const { state } = await say("two");
+    await writer.say("three");
+    expect(texts(await engine.history("t"))).toEqual(["one", "re: one", "two", "re: two", "three", "re: three"]);
+    expect(reads).toEqual([state.seq]);
+  });
+
+  test("follows a rewind, a compaction and a deletion made elsewhere", async () => {
+    const writer = harness({ agent: echo });
+    const { engine } = harness({ store: writer.store });
+    const { state } = await writer.say("one");
+    await writer.say("two");
+    await engine.history("t");
+    await writer.send({ type: "rewind", to: state.seq });
+    await writer.say("\ud800");
+    await writer.send({ type: "compact", summary: "All of it" });
+    expect(texts(await engine.history("t"))).toEqual(["one", "re: one", "\ud800", "re: \ufffd"]);
+    await writer.engine.delete("t");
+    await writer.say("anew");
+    expect(texts(await engine.history("t"))).toEqual(["anew", "re: anew"]);
+  });
+
+  test("takes in the commits that land while it is read", async () => {
+    const [memory, slow] = [memoryStore(), latch()];
+    const read = async (threadId, after) => {
+      const page = await memory.read(threadId, after);
+      if (page && after === 0) await slow.wait();
+      return page;
+    };
+    const { store, reads } = watched({ ...memory, read });
+    const { engine, say } = harness({ store, agent: echo });
+    await say("one");
+    const reading = engine.history("t");
+    await slow.reached;
+    await say("two");
+    slow.release();
+    expect(texts(await reading)).toEqual(["one", "re: one", "two", "re: two"]);
+    await engine.history("t");
+    expect(reads).toEqual([0]);
+  });
+
+  test("is let go when idle threads hold too much", async () => {
+    const { store, reads } = watched();
+    const { engine } = harness({ store, agent: async () => ({ text: "x".repeat(15_000_000) }) });
+    for (const threadId of "abcde") {
+      await engine.stream({ threadId, message: "Hi" });
+      await engine.history(threadId);
+    }
+    reads.length = 0;
+    await engine.history("b");
+    expect(reads).toEqual([]);
+    expect(await engine.history("a")).toHaveLength(2);
+    expect(reads).toContain(0);
+  });
+});
+
+describe("a model's history of a compacted thread", () => {
+  /** Thirty turns of 20 tool calls, but for the 25th, which has 400. */
+  async function long() {
+    async function agent(turn, count) {
+      for (let call = 0; call < (count === 25 ? 400 : 20); call++) {
+        await turn.guard({ name: "look", input: { count, call } }, () => `seen ${count}.${call}`);
+      }
+      return { text: `reply ${count}` };
+    }
+    const writer = harness({ agent, checker: answers(unmet()), limits: { goalTurns: 30, toolCallsPerTurn: 1000 } });
+    await writer.say("/goal x");
+    return { writer, all: await writer.engine.history("t") };
+  }
+
+  test.each([
+    ["between turns", "reply 27"],
+    ["early in a long turn", "seen 25.3"],
+    ["late in a long turn", "seen 25.390"],
+  ])("is whole when the summary ends %s, and skips what that covers", async (_, lastCovered) => {
+    const { writer, all } = await long();
+    // One past a tool's result is the next call, which parts that call from its own result.
+    const through = all.find(({ text }) => text === lastCovered).seq + 1;
+    await writer.send({ type: "compact", summary: "So far", through });
+
+    const { store, reads } = watched(writer.store);
+    let history;
+    await harness({ store, agent: async (turn) => void (history = await turn.history()) }).say("Next");
+    expect(history).toEqual([
+      { seq: through, role: "user", text: "So far", summary: true },
+      ...all.filter(({ seq }) => seq > through),
+    ]);
+    if (lastCovered !== "seen 25.390") expect(Math.min(...reads)).toBeGreaterThan(through - 300);
+  });
+
+  test("keeps the cue of a turn that began long before its first message", async () => {
+    async function agent(turn, count) {
+      for (let spent = 0; count === 2 && spent < 600; spent++) await turn.spend({ input_tokens: 1 });
+      return { text: `reply ${count}` };
+    }
+    const writer = harness({ agent, checker: answers(unmet()), limits: { goalTurns: 2 } });
+    await writer.say("/goal x");
+    const last = (await writer.engine.history("t")).at(-1);
+    await writer.send({ type: "compact", summary: "So far", through: last.seq - 1 });
+    let history;
+    await harness({ store: writer.store, agent: async (turn) => void (history = await turn.history()) }).say("Next");
+    expect(history.slice(1)).toEqual([{ ...last, cue: expect.stringContaining("Not yet.") }]);
+  });
+});
