@@ -1,10 +1,11 @@
 import { plain, type Reducers } from "./reducer.ts";
+import type { Todo } from "./state.ts";
 
 export const todoReducers: Reducers = {
   "todos.changed"(state, { changes, removed }) {
     const gone = new Set(removed);
     const todos = plain(state.todos).slice();
-    const positionOf = positions(todos, "id", changes.length);
+    const positionOf = positions(todos, idOf, changes.length);
     for (const { id, title, from, to } of changes) {
       const position = from === null ? -1 : positionOf(id);
       todos[position < 0 ? todos.length : position] = Object.freeze({ id, title, status: to });
@@ -13,15 +14,18 @@ export const todoReducers: Reducers = {
   },
 };
 
+export const idOf = ({ id }: Todo): string => id;
+export const titleOf = ({ title }: Todo): string => title;
+
 /** Finds the first item with a given key, or -1. An index pays for itself only over many `lookups`. */
-export function positions<Key extends string>(
-  items: readonly Record<Key, string>[],
-  key: Key,
+export function positions(
+  todos: readonly Todo[],
+  keyOf: (todo: Todo) => string,
   lookups: number,
-): (value: string) => number {
-  if (lookups < 16) return (value) => items.findIndex((item) => item[key] === value);
-  const index = new Map(items.map((item, position) => [item[key], position] as const).reverse());
-  return (value) => index.get(value) ?? -1;
+): (key: string) => number {
+  if (lookups < 16) return (key) => todos.findIndex((todo) => keyOf(todo) === key);
+  const index = new Map(todos.map((todo, position) => [keyOf(todo), position] as const).reverse());
+  return (key) => index.get(key) ?? -1;
 }
 
 /** The number that a to-do id stands for, when it is one that the engine could have issued. */

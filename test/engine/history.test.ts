@@ -81,6 +81,15 @@ describe("a user's history", () => {
 });
 
 describe("a model's history of a compacted thread", () => {
+  async function nextTurnsHistory(store) {
+    let history;
+    async function agent(turn) {
+      history = await turn.history();
+    }
+    await harness({ store, agent }).say("Next");
+    return history;
+  }
+
   /** Thirty turns of 20 tool calls, but for the 25th, which has 400. */
   async function long() {
     async function agent(turn, count) {
@@ -105,9 +114,7 @@ describe("a model's history of a compacted thread", () => {
     await writer.send({ type: "compact", summary: "So far", through });
 
     const { store, reads } = watched(writer.store);
-    let history;
-    await harness({ store, agent: async (turn) => void (history = await turn.history()) }).say("Next");
-    expect(history).toEqual([
+    expect(await nextTurnsHistory(store)).toEqual([
       { seq: through, role: "user", text: "So far", summary: true },
       ...all.filter(({ seq }) => seq > through),
     ]);
@@ -123,8 +130,8 @@ describe("a model's history of a compacted thread", () => {
     await writer.say("/goal x");
     const last = (await writer.engine.history("t")).at(-1);
     await writer.send({ type: "compact", summary: "So far", through: last.seq - 1 });
-    let history;
-    await harness({ store: writer.store, agent: async (turn) => void (history = await turn.history()) }).say("Next");
-    expect(history.slice(1)).toEqual([{ ...last, cue: expect.stringContaining("Not yet.") }]);
+    expect((await nextTurnsHistory(writer.store)).slice(1)).toEqual([
+      { ...last, cue: expect.stringContaining("Not yet.") },
+    ]);
   });
 });

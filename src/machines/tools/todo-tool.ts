@@ -3,7 +3,7 @@ import { MAX, oneLine } from "../../events/text.ts";
 import { TASK_STATUSES, type TaskStatus } from "../../events/values.ts";
 import { isUnfinished } from "../../projections/queries.ts";
 import type { Ledger, State, Todo } from "../../projections/state.ts";
-import { positions, todoNumber } from "../../projections/todos.ts";
+import { idOf, positions, titleOf, todoNumber } from "../../projections/todos.ts";
 import { refuse } from "../refusal.ts";
 import { quote, readChoice, readInput, readItems, readName, readTexts, refuseDuplicates } from "./reading.ts";
 import { type BuiltInTool, object, string, strings } from "./tool.ts";
@@ -83,7 +83,7 @@ function readTodos(value: unknown): Item[] {
 
 function changesFor({ todos, ledger }: State, items: Item[]): Change[] {
   const named = refuseDuplicates(items.map(({ id }) => id));
-  const [byId, byTitle] = [positions(todos, "id", items.length), positions(todos, "title", items.length)];
+  const [byId, byTitle] = [positions(todos, idOf, items.length), positions(todos, titleOf, items.length)];
   const issue = idIssuer(ledger, named);
   const changes = new Map<string, Change>();
   const added = new Map<string, Todo>();
@@ -134,7 +134,7 @@ function idIssuer({ nextTodo, todoNames }: Ledger, named: Set<string>): (wanted:
 }
 
 function removals({ todos }: State, names: string[]): string[] {
-  const [byId, byTitle] = [positions(todos, "id", names.length), positions(todos, "title", names.length)];
+  const [byId, byTitle] = [positions(todos, idOf, names.length), positions(todos, titleOf, names.length)];
   const ids = names.map(
     (name) =>
       (todos[byId(name)] ?? todos[byTitle(name)])?.id ??
