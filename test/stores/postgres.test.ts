@@ -1,8 +1,10 @@
 import { inspect } from "node:util";
+import { createEngine } from "goalpost";
 import { postgresStore } from "goalpost/postgres";
 import pg from "pg";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { commit, HOUR, LOG, range, readAll, threadIds, write } from "../../src/testing/store-contract/steps.ts";
+import { connectionOf } from "../../src/adapters/postgres/postgres-store.ts";
+import { commit, HOUR, LOG, range, readAll, stream, threadIds, write } from "../../src/testing/store-contract/steps.ts";
 import { freePort } from "../support/postgres-server.ts";
 import { freshDatabase, postgresUrl, query, uniqueName } from "../support/stores.ts";
 
@@ -120,6 +122,61 @@ describe.skipIf(!postgresUrl)("on a server", () => {
     const { rows } = await pool.query(`SELECT setting FROM ${schema}.goalpost_commits ORDER BY thread, seq OFFSET 1`);
     expect(rows.map(({ setting }) => setting)).toEqual(["on", "on", "on"]);
     expect((await pool.query("SHOW synchronous_commit")).rows).toEqual([{ synchronous_commit: "off" }]);
+  });
+
+  test("each step of a create, and a delete, commit synchronously too", async () => {
+    const [pool, schema] = [hostPool({ max: 1, options: "-c synchronous_commit=off" }), uniqueName()];
+    const store = open(pool, schema);
+    await write(store, "t", commit(1));
+    await pool.query(`CREATE TABLE ${schema}.seen (setting text);
+      CREATE FUNCTION ${schema}.note() RETURNS trigger LANGUAGE plpgsql AS
+        $$ BEGIN INSERT INTO ${schema}.seen VALUES (current_setting('synchronous_commit')); RETURN NULL; END $$;
+      CREATE TRIGGER note AFTER INSERT OR UPDATE OR DELETE ON ${schema}.goalpost_threads
+        FOR EACH ROW EXECUTE FUNCTION ${schema}.note()`);
+    await store.create("copy", LOG, stream([commit(1)]));
+    await store.delete("t");
+    expect((await pool.query(`TABLE ${schema}.seen`)).rows).toEqual(Array(4).fill({ setting: "on" }));
+  });
+
+  test("a thread whose last commit is missing is damaged, not deleted", async () => {
+    const schema = uniqueName();
+    const start = () => createEngine({ store: open(postgresUrl, schema), agent: async () => ({ text: "Hello" }) });
+    const first = start();
+    const { state } = await first.stream({ threadId: "t", message: "Hi" });
+    await first.close();
+    await query(postgresUrl!, `DELETE FROM ${schema}.goalpost_commits WHERE seq = $1`, [state.seq]);
+    await expect(start().state("t")).rejects.toMatchObject({ code: "damaged" });
+  });
+
+  test.each([
+    ["connect", "ENOENT"],
+    ["connect", "EHOSTUNREACH"],
+    ["getaddrinfo", "ENOTFOUND"],
+  ])("a server that is away is waited for, when %s gives %s", async (syscall, code) => {
+    const pool = hostPool();
+    const store = open(pool);
+    await write(store, "t", commit(1));
+    vi.spyOn(pool, "query").mockRejectedValueOnce(Object.assign(new Error(code), { syscall, code }));
+    await store.delete("t");
+    expect(await threadIds(store)).toEqual([]);
+  });
+
+  test("closing during the first read leaves nothing waiting for a connection", async () => {
+    const schema = uniqueName();
+    await write(open(postgresUrl, schema), "t", commit(1));
+    const store = open(postgresUrl, schema);
+    const { pool, sql } = connectionOf(store)!;
+    const send = pool.query.bind(pool);
+    const closed = new Promise((resolve) => {
+      vi.spyOn(pool, "query").mockImplementation((query) => {
+        if (query.text === sql.version) queueMicrotask(() => resolve(store.close()));
+        return send(query);
+      });
+    });
+    const read = store.read("t", 0).catch((error) => error.code);
+    await closed;
+    expect(pool.waitingCount).toBe(0);
+    expect(await read).toBe("closed");
   });
 
   test("the host's pool may be of one client, and is left open", async () => {

@@ -23,6 +23,8 @@ const OUTAGE_MS = 10_000;
  * a prepared statement that the host has discarded.
  */
 const NOT_RUN = new Set(["ECONNREFUSED", "57P03", "53300", "40001", "40P01", "26000"]);
+/** No connection was made. A server that restarts may take its socket file, address or name away with it. */
+const CONNECTING = new Set(["connect", "getaddrinfo"]);
 /** The connection broke, before or after the commit. */
 const BROKEN = /^(ECONNRESET|EPIPE|57P0[12]|08...|Connection terminated unexpectedly)$/;
 
@@ -89,7 +91,7 @@ export class Connection {
     if (!(await this.#query("read", this.sql.findTable, [], true)).rowCount) return false;
     const { rows } = await this.#query<{ version: unknown }>("read", this.sql.version, [], true);
     checkTablesVersion(rows[0]?.version, `the Postgres schema ${identifier(this.schema)}`);
-    if (await this.#isDirect().catch(() => false)) {
+    if (await this.#run(() => this.#isDirect()).catch(() => false)) {
       for (const text of [this.sql.read, this.sql.write, this.sql.append]) {
         this.#names.set(text, `goalpost_${createHash("sha256").update(text).digest("hex").slice(0, 32)}`);
       }
@@ -129,23 +131,31 @@ export class Connection {
     let deadline: number | undefined;
     let broken: unknown;
     for (let tries = 1; ; tries++) {
-      if (this.#closed) throw new GoalpostError("closed", "The Postgres store has been closed.");
-      const running = this.pool.query({ text, values, name: this.#names.get(text) });
-      this.#running.add(running);
       try {
-        const { rows, rowCount } = await running;
+        const { rows, rowCount } = await this.#run(() =>
+          this.pool.query({ text, values, name: this.#names.get(text) }),
+        );
         this.#reached = true;
         return { rows, rowCount, broken };
       } catch (error) {
-        const code = (error as { code?: string }).code ?? errorText(error);
-        const passing = NOT_RUN.has(code) || (repeatable && BROKEN.test(code));
-        if (!NOT_RUN.has(code)) broken = error;
+        const { code = errorText(error), syscall = "" } = error as NodeJS.ErrnoException;
+        const notRun = NOT_RUN.has(code) || CONNECTING.has(syscall);
+        const passing = notRun || (repeatable && BROKEN.test(code));
+        if (!notRun) broken = error;
         deadline ??= performance.now() + OUTAGE_MS;
         if (!passing || !this.#reached || performance.now() > deadline) throw storageError(error, `${doing} Postgres`);
-      } finally {
-        this.#running.delete(running);
       }
       await sleep(Math.random() * Math.min(2 ** tries, 500));
     }
+  }
+
+  /** Every use of the pool goes through here, so that `close` can wait for it. */
+  #run<T>(start: () => Promise<T>): Promise<T> {
+    if (this.#closed) return Promise.reject(new GoalpostError("closed", "The Postgres store has been closed."));
+    const running = start();
+    const done = () => this.#running.delete(running);
+    this.#running.add(running);
+    running.then(done, done);
+    return running;
   }
 }

@@ -7,6 +7,9 @@ export const identifier = (name: string): string => `"${name.replaceAll('"', '""
 /** The server's clock in epoch milliseconds. Leases use no other, so machines need not agree on the time. */
 export const NOW = "(date_part('epoch', clock_timestamp()) * 1000)";
 
+/** A condition that always holds, and makes its transaction's commit wait for the disk. */
+const SYNCED = `(current_setting('synchronous_commit') <> 'off' OR set_config('synchronous_commit', 'on', true) = 'on')`;
+
 /** Runs PL/pgSQL in one transaction, one process at a time. */
 export function exclusively(statements: string): string {
   return `DO ${literal(`BEGIN PERFORM pg_advisory_xact_lock(hashtext('goalpost')); ${statements} END`)}`;
@@ -126,22 +129,24 @@ export function statements(schema: string) {
     version: `SELECT max(version) AS version FROM ${s}.goalpost_format`,
     createTables: createTables(schema),
 
-    read: `SELECT * FROM ${s}.goalpost_read($1, $2)`,
+    // The function gives no row when the last commits are missing, and that is damage, not a deleted thread.
+    read: `SELECT t.log_id, t.head, page.seq, page.data
+      FROM ${threads} t LEFT JOIN ${s}.goalpost_read($1, $2) page ON true WHERE t.key = $1`,
     write: `SELECT ${s}.goalpost_write($1, $2) AS results`,
     // `goalpost_write` for one append that succeeds, in far less time. It changes nothing when a check fails.
     append: `WITH thread AS (UPDATE ${threads} SET head = $5, at = $6, due = $7
         WHERE key = $1 AND log_id = $2 AND head = $3 AND ($4::text IS NULL OR lease = $4) RETURNING id)
-      INSERT INTO ${s}.goalpost_commits SELECT id, $5, $8 FROM thread
-      WHERE current_setting('synchronous_commit') <> 'off' OR set_config('synchronous_commit', 'on', true) = 'on'`,
-    delete: `DELETE FROM ${threads} WHERE key = $1`,
+      INSERT INTO ${s}.goalpost_commits SELECT id, $5, $8 FROM thread WHERE ${SYNCED}`,
+    delete: `DELETE FROM ${threads} WHERE key = $1 AND ${SYNCED}`,
 
+    // Each step is synced, or a draft could carry on after a crash of the server with a part missing.
     beginDraft: `WITH swept AS (DELETE FROM ${threads} WHERE key IS NULL AND lease_until <= ${NOW})
-      INSERT INTO ${threads} (log_id, lease_until) VALUES ($1, ${NOW} + $2) RETURNING id`,
+      INSERT INTO ${threads} (log_id, lease_until) SELECT $1, ${NOW} + $2 WHERE ${SYNCED} RETURNING id`,
     addToDraft: `WITH draft AS (UPDATE ${threads} SET lease_until = ${NOW} + $2 WHERE id = $1 RETURNING id)
       INSERT INTO ${s}.goalpost_commits SELECT id, seq, data
-      FROM draft, unnest($3::bigint[], string_to_array($4, chr(10))) AS added (seq, data)`,
+      FROM draft, unnest($3::bigint[], string_to_array($4, chr(10))) AS added (seq, data) WHERE ${SYNCED}`,
     publishDraft: `UPDATE ${threads} SET key = $2, head = $3, at = $4, due = $5, lease_until = 0
-      WHERE id = $1 AND NOT EXISTS (SELECT FROM ${threads} WHERE key = $2)`,
+      WHERE id = $1 AND NOT EXISTS (SELECT FROM ${threads} WHERE key = $2) AND ${SYNCED}`,
     discardDraft: `DELETE FROM ${threads} WHERE id = $1 AND key IS NULL`,
 
     snapshot: `SELECT data FROM ${s}.goalpost_snapshots JOIN ${threads} ON id = thread WHERE key = $1`,
