@@ -1,10 +1,10 @@
 import { copyFileSync, existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, relative } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { sqliteStore } from "goalpost/sqlite";
 import Libsql from "libsql";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { commit, dueIds, LOG, range, readAll, threadIds, write } from "../../src/testing/store-contract/steps.ts";
 import { connectTo, tempPath } from "../support/stores.ts";
 
@@ -53,14 +53,21 @@ test("once closed, the file alone holds everything", async () => {
 test("a path may be written as a file URL, and :memory: is no path", async () => {
   const path = tempPath(" a.db");
   await write(open(path), "t", commit(1));
-  for (const spelling of [`file:${path}`, pathToFileURL(path), pathToFileURL(path).href]) {
+  for (const spelling of [
+    `file:${path}`,
+    `file:${encodeURI(relative(".", path))}?connection_limit=1`,
+    pathToFileURL(path),
+    pathToFileURL(path).href,
+  ]) {
     expect(await threadIds(open(spelling))).toEqual(["t"]);
   }
-  await write(open(":memory:"), "t", commit(1));
-  expect(await threadIds(open(":memory:"))).toEqual([]);
+  for (const spelling of [":memory:", "file::memory:", "file::memory:?cache=shared"]) {
+    await write(open(spelling), "t", commit(1));
+    expect(await threadIds(open(spelling))).toEqual([]);
+  }
 });
 
-test.each([[""], [undefined], [{}], ["libsql://example.test"], ["a.db", { durability: "full" }]])(
+test.each([[""], [undefined], [{}], ["libsql://example.test"], ["file:100%.db"], ["a.db", { durability: "full" }]])(
   "refuses %j",
   (database, options?) => {
     expect(() => sqliteStore(database as string, options as object)).toThrow(
@@ -153,4 +160,39 @@ test("a commit that does not fit fails alone, and the thread carries on", async 
   expect(small).toMatchObject({ value: "ok" });
   handle.exec("PRAGMA max_page_count = 100000");
   expect(await store.append("t", large, { logId: LOG, after: 1 })).toBe("ok");
+});
+
+test.each([
+  ["data || char(10)", '{"n":2}\n'],
+  ["'{' || char(10) || '}'", "{\n}"],
+  ["''", ""],
+  ["'a' || char(0) || 'b'", "a\0b"],
+  ["CAST(x'7bff7d' AS TEXT)", "{\ufffd}"],
+])("a row changed to %s is read as it is, and spoils no other", async (value, text) => {
+  const handle = new Libsql(":memory:");
+  const store = open(handle);
+  await write(store, "t", ...range(5).map((seq) => commit(seq)));
+  await store.writeSnapshot("t", LOG, commit(2).data);
+  handle.exec(
+    `UPDATE goalpost_commits SET data = ${value} WHERE seq = 2; UPDATE goalpost_snapshots SET data = ${value}`,
+  );
+  const expected = range(5).map((seq) => ({ seq, data: seq === 2 ? text : commit(seq).data }));
+  for (const after of [0, 1, 2]) expect(await readAll(store, "t", after)).toEqual(expected.slice(after));
+  expect(await store.readSnapshot("t")).toBe(text);
+});
+
+test.each(["UTF-16le", "UTF-16be"])("the host's database may be in %s", async (encoding) => {
+  const handle = new Libsql(":memory:");
+  handle.exec(`PRAGMA encoding = '${encoding}'`);
+  const [store, data] = [open(handle), '"é語😀"'];
+  await write(store, "t", commit(1, { data }), commit(2, { data }));
+  expect(await readAll(store, "t")).toEqual([1, 2].map((seq) => ({ seq, data })));
+});
+
+test("an append waits while the host iterates, which better-sqlite3 lets nothing interrupt", async () => {
+  const handle = new Libsql(":memory:");
+  vi.spyOn(handle, "exec").mockImplementationOnce(() => {
+    throw new TypeError("This database connection is busy executing a query");
+  });
+  expect(await open(handle).append("t", commit(1), { logId: LOG, after: 0 })).toBe("ok");
 });

@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
+import { TextDecoder } from "node:util";
 import { errorText, GoalpostError, storageError } from "../../events/error.ts";
 import { checkTablesVersion } from "../sql/format.ts";
 import type { Database, Source, Statement, Value } from "./driver.ts";
@@ -15,8 +16,8 @@ interface Write {
 const LOCK_WAIT_MS = 30_000;
 /** Bounds how long one group, and the threads that it wakes, hold the event loop. */
 const GROUP_WRITES = 64;
-/** Another connection holds a lock, or the host has a transaction open on its handle. */
-const BUSY = /database (table |schema )?is locked|locking protocol|(within|inside) a transaction/;
+/** Another connection holds a lock, or the host has a transaction or an iterator open on its handle. */
+const BUSY = /database (table |schema )?is locked|locking protocol|(within|inside) a transaction|connection is busy/;
 const CORRUPT = /database disk image is malformed|malformed database schema/;
 
 /** Opens the database when first needed, waits for locks without blocking, and commits waiting writes together. */
@@ -27,6 +28,7 @@ export class Connection {
   readonly #queue: Write[] = [];
   #database: Database | undefined;
   #draining: Promise<void> | undefined;
+  #decoder: TextDecoder | undefined;
   #hasTables = false;
   #writable = false;
   #closed = false;
@@ -60,6 +62,12 @@ export class Connection {
 
   all<Row>(sql: string, ...values: Value[]): Row[] {
     return this.#prepared(sql).all(...values) as Row[];
+  }
+
+  /** Text that was selected as a blob. Given damaged text, libsql would cut it at a NUL, or abort the process. */
+  text(bytes: Uint8Array): string {
+    this.#decoder ??= new TextDecoder(this.get<{ encoding: string }>("PRAGMA encoding")?.encoding);
+    return this.#decoder.decode(bytes);
   }
 
   /** Whether the statement changed a row. */

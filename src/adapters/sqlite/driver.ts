@@ -1,10 +1,12 @@
 import { closeSync, mkdirSync, openSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { fileURLToPath } from "node:url";
-import { GoalpostError } from "../../events/error.ts";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import { errorText, GoalpostError } from "../../events/error.ts";
 import { requirePeer } from "../sql/peer.ts";
 
 export type Value = string | number | null;
+
+const MEMORY = ":memory:";
 
 /** What node:sqlite, better-sqlite3 and libsql have in common. */
 export interface Database {
@@ -51,7 +53,7 @@ function fileSource(location: string): Source {
       "libsql",
       "This Node has no node:sqlite: install libsql, or pass sqliteStore an open database.",
     );
-  if (location === ":memory:") return { name: location, owned: true, open: () => new Driver(location) };
+  if (/^(file:)?:memory:(\?|$)/.test(location)) return { name: MEMORY, owned: true, open: () => new Driver(MEMORY) };
 
   const path = pathOf(location);
   return {
@@ -68,10 +70,14 @@ function fileSource(location: string): Source {
 }
 
 function pathOf(location: string): string {
-  if (location.startsWith("file://")) return fileURLToPath(location);
+  try {
+    if (location.startsWith("file:")) return fileURLToPath(new URL(location, pathToFileURL("./")));
+  } catch (cause) {
+    throw new GoalpostError("invalid_argument", `sqliteStore cannot open ${location}: ${errorText(cause)}`, { cause });
+  }
   const scheme = /^([a-z][a-z\d+]+):\/\//i.exec(location)?.[1];
   if (scheme) throw new GoalpostError("invalid_argument", `sqliteStore opens local files, not ${scheme}:// URLs.`);
-  return resolve(location.replace(/^file:/, ""));
+  return resolve(location);
 }
 
 /** SQLite would let everyone read the file. Its journals take the mode of the database. */

@@ -75,7 +75,11 @@ export function sqliteStore(database: string | object, { durability = "power" }:
 
     release: (threadId, token) => db.write(() => void db.change(SQL.release, toKey(threadId), token)),
 
-    readSnapshot: (threadId) => db.read(() => db.get<{ data: string }>(SQL.snapshot, toKey(threadId))?.data),
+    readSnapshot: (threadId) =>
+      db.read(() => {
+        const row = db.get<{ data: Uint8Array }>(SQL.snapshot, toKey(threadId));
+        return row && db.text(row.data);
+      }),
 
     writeSnapshot: (threadId, logId, data) =>
       db.write(() => void db.change(SQL.putSnapshot, data, toKey(threadId), logId)),
@@ -109,9 +113,12 @@ function readPage(db: Connection, key: string, after: number): Page | undefined 
   for (let limit = PAGE_COMMITS; ; limit >>= 1) {
     const { last, size } = db.get(SQL.measure, id, after, limit) as { last: Integer; size: Integer };
     if (size > PAGE.characters && limit > 1) continue;
-    const { seqs, lines } = db.get(SQL.commits, id, after, Number(last)) as { seqs: string; lines: string };
-    const data = lines.split("\n");
-    const commits = seqs.split(",").map((seq, index) => ({ seq: Number(seq), data: data[index] as string }));
+    const row = db.get(SQL.commits, id, after, Number(last)) as { seqs: string; lines: Uint8Array | null };
+    const [seqs, lines] = [row.seqs.split(","), row.lines ? db.text(row.lines) : ""];
+    const data = seqs.length > 1 ? lines.split("\n") : [lines];
+    // A row that was edited to hold a newline would shift those after it, so it gets a page of its own.
+    if (data.length !== seqs.length) continue;
+    const commits = seqs.map((seq, index) => ({ seq: Number(seq), data: data[index] as string }));
     // SQLite promises no order within an aggregate.
     return { logId, head, commits: commits.sort((a, b) => a.seq - b.seq) };
   }

@@ -50,7 +50,7 @@ export const SQL = {
   measure: `SELECT max(seq) AS last, sum(size) AS size
     FROM (SELECT seq, size FROM goalpost_commits WHERE thread = ? AND seq > ? ORDER BY seq LIMIT ?)`,
   // A page as one row, since drivers charge more for a row than for its text.
-  commits: `SELECT group_concat(seq) AS seqs, group_concat(data, char(10)) AS lines
+  commits: `SELECT group_concat(seq) AS seqs, CAST(group_concat(data, char(10)) AS BLOB) AS lines
     FROM (SELECT seq, data FROM goalpost_commits WHERE thread = ? AND seq > ? AND seq <= ? ORDER BY seq)`,
 
   addThread: "INSERT OR IGNORE INTO goalpost_threads (key, log_id, lease_until) VALUES (?, ?, ?)",
@@ -70,7 +70,8 @@ export const SQL = {
   renew: "UPDATE goalpost_threads SET lease_until = ? WHERE key = ? AND lease = ?",
   release: "UPDATE goalpost_threads SET lease = NULL, lease_until = 0 WHERE key = ? AND lease = ?",
 
-  snapshot: "SELECT data FROM goalpost_snapshots JOIN goalpost_threads ON id = thread WHERE key = ?",
+  snapshot:
+    "SELECT CAST(data AS BLOB) AS data FROM goalpost_snapshots JOIN goalpost_threads ON id = thread WHERE key = ?",
   putSnapshot:
     "INSERT OR REPLACE INTO goalpost_snapshots SELECT id, ? FROM goalpost_threads WHERE key = ? AND log_id = ?",
 
