@@ -34,7 +34,7 @@ export class Lab {
   #closing;
 
   constructor({ runs, profile }) {
-    this.runs = runs ?? 3;
+    this.runs = runs ?? 5;
     this.#largeRuns = runs ?? 1;
     this.#profile = profile;
   }

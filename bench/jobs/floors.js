@@ -21,13 +21,14 @@ async function timeWrites(write, countStored) {
   return { ms: ms / WRITES };
 }
 
-export function append({ place }) {
+export function append({ place, bytes = data.length }) {
+  const line = data.padEnd(bytes);
   const file = openSync(join(place.folder, "log"), "a");
   const write = () => {
-    writeSync(file, data);
+    writeSync(file, line);
     fdatasyncSync(file);
   };
-  return timeWrites(write, () => fstatSync(file).size / data.length);
+  return timeWrites(write, () => fstatSync(file).size / bytes);
 }
 
 export async function sqlite({ place, driver, synchronous }) {
