@@ -120,6 +120,11 @@ const hasReplies =
     assert.equal(repliesIn(await engine.history(threadId)).length, turns);
 
 export const history = onStored(hasReplies("goal"));
+export async function historyAgain(params) {
+  const engine = reader(await openStore(params));
+  await engine.history("goal");
+  return { ms: await timed(() => hasReplies("goal")(engine, params.fixture)) };
+}
 export const watchStored = onStored((engine, { turns }) => watchTurns(engine, turns));
 export const events = onStored(async (engine, fixture) =>
   assert.equal((await collect(engine.events("goal"))).length, fixture.events),

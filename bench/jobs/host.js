@@ -109,7 +109,7 @@ function chatHost(store) {
     store,
     async agent(turn) {
       read(turn);
-      return { text: reply(Number.parseInt(turn.prompt, 10)) };
+      return { text: reply((await turn.history()).length / 2) };
     },
   });
   return {

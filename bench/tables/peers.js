@@ -54,7 +54,7 @@ export const peers = {
   title: "Beside the peers",
   note: `Times are for one step or message, down to the last Postgres row. A task stores a 200-byte result, and a plan is
 timed from its approval. A goal turn stores a 1 KB reply and a 100-byte verdict: two commits for goalpost, one step for a
-peer. A chat message is one \`invoke\` or one workflow for a peer. Each process first does as many steps untimed as it
+peer. A chat message is one \`invoke\` or one workflow for a peer, and our agent reads its history. Each process first does as many steps untimed as it
 times, or 10,000 when hot. LangGraph uses \`DeltaChannel\` with its default snapshot frequency and \`durability: "sync"\`, on
 SQLite of the same durability in the file rows. A new process opens its database before the clock starts, and reads the
 thread before it branches. Both libraries are told where to branch.`,

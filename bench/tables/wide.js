@@ -57,7 +57,7 @@ export const stored = {
   columns,
   rows: [
     row("history", "`history`", 1000, onTurns("calls.history")),
-    row("history-again", "`history`, a second time", 1000, onTurns("calls.history", { again: true })),
+    row("history-again", "`history`, a second time", 1000, onTurns("calls.historyAgain")),
     row("events", "`events`", 1000, onTurns("calls.events")),
     row("watch-stored", "`watch` from the start", 1000, onTurns("calls.watchStored")),
     row("state-at", "`state` at the middle turn", 1000, onTurns("calls.stateAt")),

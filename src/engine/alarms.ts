@@ -3,6 +3,7 @@ import type { Clock } from "./ports.ts";
 export interface Alarm {
   /** Epoch milliseconds. */
   readonly at: number;
+  readonly ms: number;
   ring(): void;
 }
 
@@ -17,9 +18,9 @@ export class Alarms {
   }
 
   set(ms: number, ring: () => void): Alarm {
-    const alarm = { at: this.#clock.now() + ms, ring };
+    const alarm = { at: this.#clock.now() + ms, ms, ring };
     this.#alarms.add(alarm);
-    this.#wakeBy(alarm.at);
+    this.#wakeBy(alarm.at, ms);
     return alarm;
   }
 
@@ -34,16 +35,17 @@ export class Alarms {
     this.#timer = undefined;
   }
 
-  #wakeBy(at: number): void {
+  #wakeBy(at: number, ms: number): void {
     if (this.#timer && this.#timer.at <= at) return;
     this.#timer?.cancel();
-    this.#timer = { at, cancel: this.#clock.timer(Math.max(0, at - this.#clock.now()), () => this.#wake(at)) };
+    this.#timer = { at, cancel: this.#clock.timer(ms, () => this.#wake(at)) };
   }
 
+  /** It goes by the timer and not by the clock, so that a machine's sleep makes no alarm ring early. */
   #wake(time: number): void {
     this.#timer = undefined;
     for (const alarm of this.#alarms) {
-      if (alarm.at > time) this.#wakeBy(alarm.at);
+      if (alarm.at > time) this.#wakeBy(alarm.at, Math.min(alarm.at - time, alarm.ms));
       else if (this.#alarms.delete(alarm)) alarm.ring();
     }
   }

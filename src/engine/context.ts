@@ -85,13 +85,14 @@ function planSection({ board, goal, status, stop, rules, files, check }: Plan, {
   );
 }
 
-/** What the task's own dependencies came to, and then the tasks that were done last. */
+/** What the task's own dependencies came to, and the tasks that were done last. */
 function results(board: Board, order: number | undefined): string {
   const needs = (order !== undefined && board.links.needs[order]) || [];
   const shown = needs
     .slice(-SHOWN.dependencies)
     .filter((each) => !board.latest.includes(each))
-    .concat(board.latest);
+    .concat(board.latest)
+    .sort((a, b) => a - b);
   const share = Math.min(CHARS.result, Math.floor(CHARS.results / shown.length));
   let text = shown.length > 0 ? "\nDone:" : "";
   for (let index = 0; index < shown.length; index++) {

@@ -3,7 +3,7 @@ import { GoalpostError, SyncError, storageError } from "../events/error.ts";
 import { type AnyCommand, type Decision, decide } from "../machines/decide.ts";
 import { dueAt } from "../machines/next.ts";
 import type { Settings } from "../machines/settings.ts";
-import { graft, isRewind } from "../projections/branch.ts";
+import { graft } from "../projections/branch.ts";
 import { evolveAll } from "../projections/evolve.ts";
 import { initialState, type State } from "../projections/state.ts";
 import { sleep } from "./clock.ts";
@@ -48,7 +48,8 @@ interface Attempt {
 const SNAPSHOT_AFTER = { resting: 32 * 1024, busy: 512 * 1024 };
 /** Further behind than this, with nobody listening, loading afresh beats folding commit by commit. */
 const RELOAD_AFTER = 5000;
-const UNEXPLAINED_CONFLICTS = 5;
+/** A store that contradicts itself this many times in a row is broken. */
+const UNEXPLAINED = 5;
 const READ_BACK_DELAYS = [20, 100, 500];
 
 /** One thread's log and its current state. State advances, and listeners hear, only once the store has confirmed. */
@@ -63,6 +64,7 @@ export class Journal {
   snapshotting: Promise<void> | undefined;
 
   readonly #setup: Setup;
+  readonly #cache: Listener;
   readonly #waiting: (() => void)[] = [];
   /** Where each command whose append was given up on would be, if it landed after all. */
   readonly #doubts = new WeakMap<AnyCommand, { id: string; after: number }>();
@@ -72,8 +74,10 @@ export class Journal {
   #snapshotSize = 0;
   #tailSize = 0;
 
-  constructor(setup: Setup, threadId: string) {
+  /** `cache` hears first, and unlike a listener it may miss commits. */
+  constructor(setup: Setup, threadId: string, cache: Listener) {
     this.#setup = setup;
+    this.#cache = cache;
     this.threadId = threadId;
     this.state = initialState(threadId);
   }
@@ -153,7 +157,7 @@ export class Journal {
   async #afterConflict({ write, id, before }: Attempt, unexplained: number): Promise<Decision | "deposed"> {
     await this.refresh();
     // The commit that won may have been deleted since, with its thread.
-    if (this.state === before && ++unexplained === UNEXPLAINED_CONFLICTS) {
+    if (this.state === before && ++unexplained === UNEXPLAINED) {
       throw new GoalpostError(
         "storage",
         `The store reported a conflict at seq ${before.seq}, but has no newer commit.`,
@@ -182,11 +186,14 @@ export class Journal {
   async refresh(): Promise<void> {
     if (this.#loading) await this.#loading;
     if (!this.#loaded) return this.#load();
-    for (;;) {
+    for (let vanished = 0; ; ) {
       const { log, state } = this;
       const page = await readPage(this.#setup.store, this.threadId, state.seq);
       if (log !== this.log) continue;
       if (log && (page?.logId !== log.logId || page.head < state.seq)) {
+        if (++vanished === UNEXPLAINED) {
+          throw new GoalpostError("storage", `The store keeps losing the thread when read after seq ${state.seq}.`);
+        }
         this.forget();
         continue;
       }
@@ -207,7 +214,7 @@ export class Journal {
     this.log = undefined;
     this.state = initialState(this.threadId);
     this.#snapshotSize = this.#tailSize = 0;
-    for (const listener of [...this.listeners]) listener.deleted();
+    for (const listener of [this.#cache, ...this.listeners]) listener.deleted();
   }
 
   /** The state that a rewind to `seq` goes back to. Undefined when the thread is gone. */
@@ -239,7 +246,7 @@ export class Journal {
   /** Folds in a commit that was read from the store, unless that has happened meanwhile. */
   async #follow(log: Log, commit: SizedCommit): Promise<void> {
     const { events } = commit;
-    const cut = events.findIndex(isRewind);
+    const cut = events.findIndex(({ type }) => type === "thread.rewound");
     const rewind = events[cut];
     const target = rewind?.type === "thread.rewound" ? await this.rewindTarget(rewind.target) : undefined;
     if (log !== this.log || firstEvent(commit).seq !== this.state.seq + 1) return;
@@ -251,6 +258,7 @@ export class Journal {
     this.state = state;
     this.#tailSize += commit.size;
     this.log?.marks.pass(state, commit.size);
+    this.#cache.commit(commit, state);
     for (const listener of this.listeners) listener.commit(commit, state);
   }
 

@@ -1,15 +1,15 @@
 import type { Decision } from "../machines/decide.ts";
 import { dueAt } from "../machines/next.ts";
-import { isRewind } from "../projections/branch.ts";
 import { History } from "../projections/history.ts";
 import { Journal, type Listener, type Write } from "./journal.ts";
-import type { Log } from "./log.ts";
 import type { Setup } from "./options.ts";
 import { Runner } from "./runner.ts";
 import { type Audience, Transcript } from "./transcript.ts";
 
 /** How often a thread that someone follows or drives looks for other processes' commits. */
 const POLL_MS = 250;
+/** A user's history of more characters than this is read afresh each time. */
+const USER_HISTORY_KEPT = 16 * 1024 * 1024;
 
 /** What a thread needs of the engine's collection of them. */
 export interface Owner {
@@ -27,7 +27,7 @@ export class Thread {
   readonly #setup: Setup;
   readonly #owner: Owner;
   readonly #sleepers = new Set<() => void>();
-  readonly #transcripts = new Map<Audience, Transcript>();
+  #transcripts: { [Key in Audience]?: Transcript | undefined } = {};
   #followers = 0;
   #cancelPoll: (() => void) | undefined;
   #polling = false;
@@ -36,20 +36,31 @@ export class Thread {
   constructor(setup: Setup, owner: Owner, threadId: string) {
     this.#setup = setup;
     this.#owner = owner;
-    this.journal = new Journal(setup, threadId);
+    this.journal = new Journal(setup, threadId, {
+      // A model's history is wanted for every turn. A user's may never be asked for again, so it does not grow unasked.
+      commit: (commit, state) => this.#transcripts.model?.add(commit, state),
+      deleted: () => {
+        this.#transcripts = {};
+      },
+    });
   }
 
   /** Roughly how many characters it holds in memory. */
   get size(): number {
-    let size = this.journal.stateSize;
-    for (const transcript of this.#transcripts.values()) size += transcript.size;
-    return size;
+    const { user, model } = this.#transcripts;
+    return this.journal.stateSize + (user?.size ?? 0) + (model?.size ?? 0);
   }
 
   /** The history as the journal now has it, or later. Use it at once: it changes with the next commit. */
   async history(audience: Audience): Promise<History> {
     const { log, state } = this.journal;
-    return log ? (this.#transcripts.get(audience) ?? this.#transcribe(log, audience)).reach(state) : new History();
+    if (!log) return new History();
+    const held = this.#transcripts[audience];
+    const transcript = held?.isOf(log, state) ? held : new Transcript(log, state, audience);
+    this.#transcripts[audience] = transcript;
+    const history = await transcript.reach(state);
+    if (audience === "user" && history.size > USER_HISTORY_KEPT) this.#transcripts.user = undefined;
+    return history;
   }
 
   get atRest(): boolean {
@@ -113,21 +124,6 @@ export class Thread {
   async close(): Promise<void> {
     for (const wake of this.#sleepers) wake();
     await this.runner?.close();
-  }
-
-  #transcribe(log: Log, audience: Audience): Transcript {
-    const transcript = new Transcript(log, audience);
-    const drop = (): void => {
-      this.#transcripts.delete(audience);
-      this.journal.listeners.delete(listener);
-    };
-    const listener: Listener = {
-      commit: (commit, state) => (commit.events.some(isRewind) ? drop() : transcript.add(commit, state)),
-      deleted: drop,
-    };
-    this.journal.listeners.add(listener);
-    this.#transcripts.set(audience, transcript);
-    return transcript;
   }
 
   #drive(): Runner["done"] | undefined {

@@ -11,8 +11,8 @@ import type { HostCall, ToolResult, Turn } from "./ports.ts";
 
 /** A turn's tool calls. Intent is recorded before a tool runs, and its outcome after. */
 export class ToolCalls {
-  /** Calls that passed the gate and have no result yet. */
-  running = 0;
+  /** The ids of calls that passed the gate and have no result yet. */
+  #running: Set<string> | undefined;
   readonly #desk: Desk;
   readonly #job: Job;
   readonly #state: State;
@@ -25,6 +25,10 @@ export class ToolCalls {
     this.#state = state;
     this.#turn = turn;
     this.#meta = meta;
+  }
+
+  get anyRunning(): boolean {
+    return Boolean(this.#running?.size);
   }
 
   async call(name: string, input: unknown, ref: string | undefined): Promise<ToolResult> {
@@ -79,7 +83,8 @@ export class ToolCalls {
       if (event.type === "tool.finished" && callId) return { ok: event.ok, output: event.output.toWellFormed() };
     }
     if (callId && !this.#job.over) {
-      this.running++;
+      this.#running ??= new Set();
+      this.#running.add(callId);
       return callId;
     }
     // An agent that keeps calling a dead handle must not starve the process.
@@ -98,7 +103,7 @@ export class ToolCalls {
   }
 
   async #finish(callId: string, ok: boolean, output: string): Promise<ToolResult> {
-    this.running--;
+    this.#running?.delete(callId);
     const turnId = this.#turn.id;
     const decision = this.#job.over
       ? undefined

@@ -1,3 +1,4 @@
+import { freeze } from "immer";
 import { firstEvent } from "../events/codec.ts";
 import { wellFormed } from "../events/json.ts";
 import type { LoggedEvent } from "../events/schemas.ts";
@@ -12,34 +13,37 @@ export type Audience = "user" | "model";
 /** How many events before a compaction's end are read at first, to find the start of a turn that spans it. */
 const MARGIN = 256;
 
-/** The history of one branch of one log. It is read from the store once, and then kept up from commits. */
+/** The history of one branch of one log. It reads from the store only what it has neither read nor been given. */
 export class Transcript {
-  /** The length of the commits that it was made from, as a measure of the memory that it holds. */
-  size = 0;
-
   readonly #log: Log;
+  readonly #rewinds: number;
   readonly #audience: Audience;
   #history: History;
   #seq = 0;
   #reading: Promise<void> | undefined;
-  /** Commits that came during a read. */
-  #heard: [SizedCommit, State][] = [];
 
-  constructor(log: Log, audience: Audience) {
+  /** Its branch is the one that ends in `state`. */
+  constructor(log: Log, state: State, audience: Audience) {
     this.#log = log;
+    this.#rewinds = state.ledger.rewinds.length;
     this.#audience = audience;
     this.#history = this.#blank();
   }
 
-  /** Takes each commit that continues the branch, with the state after it. */
+  get size(): number {
+    return this.#history.size;
+  }
+
+  isOf(log: Log, state: State): boolean {
+    return log.logId === this.#log.logId && state.ledger.rewinds.length === this.#rewinds;
+  }
+
+  /** Takes a commit and the state after it, if that commit is the very next on its branch. */
   add(commit: SizedCommit, state: State): void {
-    if (this.#reading) this.#heard.push([commit, state]);
-    else if (firstEvent(commit).seq === this.#seq + 1) {
-      for (const event of commit.events) this.#history.add(event);
-      this.#compact(state);
-      this.#seq = state.seq;
-      this.size += commit.size;
-    }
+    if (this.#reading || firstEvent(commit).seq !== this.#seq + 1 || !this.isOf(this.#log, state)) return;
+    for (const event of commit.events) this.#history.add(event);
+    this.#compact(state);
+    this.#seq = state.seq;
   }
 
   /** The history at `state`, or later on its branch. */
@@ -47,7 +51,6 @@ export class Transcript {
     while (this.#seq < state.seq) {
       this.#reading ??= this.#read(state).finally(() => {
         this.#reading = undefined;
-        for (const [commit, after] of this.#heard.splice(0)) this.add(commit, after);
       });
       await this.#reading;
     }
@@ -56,9 +59,9 @@ export class Transcript {
 
   async #read(state: State): Promise<void> {
     try {
-      if (this.#seq === 0 && this.#audience === "model" && state.compaction) {
-        await this.#readUncompacted(state, state.compaction);
-      } else await this.#scan(state, this.#seq + 1);
+      const compaction = this.#audience === "model" ? state.compaction : undefined;
+      if (compaction && compaction.through - MARGIN > this.#seq) await this.#readUncompacted(state, compaction);
+      else await this.#scan(state, this.#seq + 1);
       this.#seq = state.seq;
     } catch (error) {
       this.#forget();
@@ -70,6 +73,7 @@ export class Transcript {
   async #readUncompacted(state: State, { through, spared }: NonNullable<State["compaction"]>): Promise<void> {
     const needed = [...spared, ...state.turns.map(({ seq }) => seq)].reduce((a, b) => Math.min(a, b), through);
     for (let margin = MARGIN; ; margin *= 8) {
+      this.#forget();
       const started = new Set<string>();
       let whole = true;
       await this.#scan(state, needed - margin, (event) => {
@@ -77,7 +81,6 @@ export class Transcript {
         else if (event.seq > through && "turnId" in event && event.turnId) whole &&= started.has(event.turnId);
       });
       if (whole || needed <= margin) return;
-      this.#forget();
     }
   }
 
@@ -86,7 +89,7 @@ export class Transcript {
       .map(({ first, last }) => ({ first: Math.max(first, from), last }))
       .filter(({ first, last }) => first <= last);
     this.#compact(state);
-    this.size += await this.#log.scan(ranges, (event) => {
+    await this.#log.scan(ranges, (event) => {
       notice?.(event);
       this.#history.add(event);
     });
@@ -97,11 +100,11 @@ export class Transcript {
   }
 
   #blank(): History {
-    return new History(this.#audience === "model" ? wellFormed : undefined);
+    return new History(this.#audience === "model" ? (message) => freeze(wellFormed(message), true) : undefined);
   }
 
   #forget(): void {
     this.#history = this.#blank();
-    this.#seq = this.size = 0;
+    this.#seq = 0;
   }
 }

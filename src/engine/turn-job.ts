@@ -22,6 +22,7 @@ export function startTurn(desk: Desk, state: State, open: OpenTurn): Job {
   const { setup, settings, thread } = desk;
   const { id: turnId, order } = open;
   const account = accountOf(state, payerOf(open));
+  const logId = thread.journal.log?.logId;
   let streamed = "";
   let warned = false;
   let context: string | undefined;
@@ -53,6 +54,8 @@ export function startTurn(desk: Desk, state: State, open: OpenTurn): Job {
     input,
     task: state.plan && order !== undefined ? taskAt(state.plan.board, order) : undefined,
     async history() {
+      // The thread was deleted, and its id may be another's by now.
+      if (thread.journal.log?.logId !== logId) return [];
       try {
         return (await thread.history("model")).before(open.seq, unheard(state, open));
       } catch (error) {
@@ -100,7 +103,7 @@ export function startTurn(desk: Desk, state: State, open: OpenTurn): Job {
     () => setup.agent(turn),
     (result) => {
       const command = ending(typeof result === "string" ? { text: result } : (result ?? undefined));
-      job.end(command, calls.running > 0 ? "The turn is over." : undefined);
+      job.end(command, calls.anyRunning ? "The turn is over." : undefined);
     },
   );
   return job;

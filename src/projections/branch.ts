@@ -9,10 +9,6 @@ export interface Range {
   last: number;
 }
 
-export function isRewind({ type }: LoggedEvent): boolean {
-  return type === "thread.rewound";
-}
-
 /** The stretches of the log that make up the branch ending at `seq`, oldest first. */
 export function branchRanges(rewinds: Ledger["rewinds"], seq: number): Range[] {
   const ranges: Range[] = [];

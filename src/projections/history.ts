@@ -4,6 +4,9 @@ import { defined, type Extras } from "../events/values.ts";
 import { kept } from "./reducer.ts";
 import type { State } from "./state.ts";
 
+/** What a message takes beside its text. */
+const MESSAGE_SIZE = 128;
+
 interface InTurn {
   /** The turn that it came from; absent on the user's messages. */
   turnId?: string;
@@ -27,6 +30,9 @@ export type Message =
  * as one message, so nothing can part the two.
  */
 export class History {
+  /** Roughly how many characters its messages hold. */
+  size = 0;
+
   #messages: Message[] = [];
   #summary: Message | undefined;
   #compaction: State["compaction"];
@@ -49,6 +55,7 @@ export class History {
     if (compaction === this.#compaction) return;
     this.#compaction = compaction;
     this.#messages = this.#messages.filter(({ seq }) => !this.#covered(seq));
+    this.size = this.#messages.reduce((size, message) => size + sizeOf(message), 0);
   }
 
   /** The summary, then the messages before `seq`, without those whose `seq` is in `except`. */
@@ -111,6 +118,13 @@ export class History {
   }
 
   #push(message: Message): void {
-    if (!this.#covered(message.seq)) this.#messages.push(this.#finish(message));
+    if (this.#covered(message.seq)) return;
+    this.#messages.push(this.#finish(message));
+    this.size += sizeOf(message);
   }
+}
+
+function sizeOf(message: Message): number {
+  const data = message.role === "tool" ? message.input : message.role === "user" && [message.attachments, message.meta];
+  return MESSAGE_SIZE + message.text.length + (message.cue?.length ?? 0) + (data ? JSON.stringify(data).length : 0);
 }

@@ -17,18 +17,18 @@ function watched(store = memoryStore()) {
 }
 
 describe("a user's history", () => {
-  test("is read from the store once, and then follows the commits of any engine", async () => {
+  test("is read from the store once, whichever engine adds to it", async () => {
     const writer = harness({ agent: echo });
-    await writer.say("one");
+    const { state: first } = await writer.say("one");
     const { store, reads } = watched(writer.store);
     const { engine, say } = harness({ store, agent: echo });
     (await engine.history("t")).length = 0;
     reads.length = 0;
 
-    const { state } = await say("two");
+    await say("two");
     await writer.say("three");
     expect(texts(await engine.history("t"))).toEqual(["one", "re: one", "two", "re: two", "three", "re: three"]);
-    expect(reads).toEqual([state.seq]);
+    expect(Math.min(...reads)).toBe(first.seq);
   });
 
   test("follows a rewind, a compaction and a deletion made elsewhere", async () => {
@@ -46,23 +46,42 @@ describe("a user's history", () => {
     expect(texts(await engine.history("t"))).toEqual(["anew", "re: anew"]);
   });
 
-  test("takes in the commits that land while it is read", async () => {
+  test("loses no commit that lands while it is read", async () => {
     const [memory, slow] = [memoryStore(), latch()];
     const read = async (threadId, after) => {
       const page = await memory.read(threadId, after);
       if (page && after === 0) await slow.wait();
       return page;
     };
-    const { store, reads } = watched({ ...memory, read });
-    const { engine, say } = harness({ store, agent: echo });
+    const { engine, say } = harness({ store: { ...memory, read }, agent: echo });
     await say("one");
     const reading = engine.history("t");
     await slow.reached;
     await say("two");
     slow.release();
-    expect(texts(await reading)).toEqual(["one", "re: one", "two", "re: two"]);
+    expect(texts(await reading)).toEqual(["one", "re: one"]);
+    expect(texts(await engine.history("t"))).toEqual(["one", "re: one", "two", "re: two"]);
+  });
+
+  test("does not make a reader that is far behind fold all that it missed", async () => {
+    const writer = harness({ checker: answers(unmet()), limits: { goalTurns: 1500 } });
+    await writer.say("Hi");
+    const { store, reads } = watched(writer.store);
+    const reader = harness({ store });
+    await reader.engine.history("t");
+    const { state } = await writer.say("/goal x");
+    reads.length = 0;
+    expect(await reader.state()).toEqual(state);
+    expect(reads.length).toBeLessThanOrEqual(3);
+  });
+
+  test("is not kept when it is very large", async () => {
+    const { store, reads } = watched();
+    const { engine, say } = harness({ store, agent: async () => ({ text: "x".repeat(9_000_000) }) });
+    for (const message of ["one", "two"]) await say(message);
     await engine.history("t");
-    expect(reads).toEqual([0]);
+    await engine.history("t");
+    expect(reads).toEqual([0, 0]);
   });
 
   test("is let go when idle threads hold too much", async () => {
@@ -77,6 +96,24 @@ describe("a user's history", () => {
     expect(reads).toEqual([]);
     expect(await engine.history("a")).toHaveLength(2);
     expect(reads).toContain(0);
+  });
+});
+
+describe("a model's history", () => {
+  test("cannot be changed by the agent", async () => {
+    const { say, turns } = harness({ agent: (turn) => turn.guard({ name: "look", input: { path: "a" } }, () => "") });
+    await say("one", { meta: { user: "u" } });
+    await say("two");
+    const [asked, looked] = await turns[1].history();
+    expect([asked.meta, looked.input].map(Object.isFrozen)).toEqual([true, true]);
+  });
+
+  test("is not that of a new thread under the same id", async () => {
+    const { say, engine, turns } = harness({ agent: echo });
+    for (const message of ["one", "two"]) await say(message);
+    await engine.delete("t");
+    await say("secret");
+    expect(await turns[1].history()).toEqual([]);
   });
 });
 

@@ -217,3 +217,17 @@ test("a missing commit is damage, never a shorter thread", async () => {
     store.read(threadId, after).then((page) => ({ ...page, commits: page.commits.toSpliced(1, 1) }));
   await expect(harness({ store: { ...store, read } }).state()).rejects.toMatchObject({ code: "damaged" });
 });
+
+test("a store that keeps losing a thread is an error, never an endless read", async () => {
+  const { say, store } = harness();
+  await say("/plan x");
+  let broken = false;
+  async function read(threadId, after) {
+    const page = await store.read(threadId, after);
+    return !broken ? page : after === 0 ? { ...page, commits: page.commits.slice(0, 1) } : undefined;
+  }
+  const { state } = harness({ store: { ...store, read } });
+  await state();
+  broken = true;
+  await expect(state()).rejects.toMatchObject({ code: "storage" });
+});

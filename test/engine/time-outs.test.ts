@@ -1,7 +1,7 @@
 import { memoryStore } from "goalpost";
 import { virtualClock } from "goalpost/testing";
 import { expect, test } from "vitest";
-import { diligent, harness, statuses } from "../support/harness.ts";
+import { answers, diligent, harness, statuses, unmet } from "../support/harness.ts";
 
 function timed(options) {
   const clock = virtualClock();
@@ -38,4 +38,23 @@ test("a check's short limit holds after a turn's long one", async () => {
   const run = say("/goal x");
   await clock.advance(200);
   expect([(await run).state.goal.stop.reason, checks.length]).toEqual(["check_error", 2]);
+});
+
+test("a machine that sleeps through a turn's time has not used it up", async () => {
+  let slept = 0;
+  const timers = virtualClock();
+  const clock = { ...timers, now: () => timers.now() + slept };
+  const { say, turns } = harness({
+    clock,
+    limits: { turnMs: 60_000, checkMs: 100, leaseMs: 1e9 },
+    agent: async (_, count) => (count === 1 ? { text: "Done" } : new Promise(() => {})),
+    checker: answers(unmet()),
+  });
+  const run = say("/goal x");
+  await timers.advance(50);
+  slept = 3_600_000;
+  await timers.advance(59_949);
+  expect(turns[1].ended).toBe(false);
+  await timers.advance(1);
+  expect((await run).error).toContain("turnMs");
 });

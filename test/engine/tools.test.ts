@@ -265,3 +265,15 @@ test("ask ends the turn, and later calls are denied", async () => {
   ]);
   expect([results.map(({ ok }) => ok), state.todos, state.questions.length]).toEqual([[true, false], [], 1]);
 });
+
+test("ending one call twice does not hide another that is still open", async () => {
+  const { say, turns } = harness({
+    async agent(turn) {
+      const first = await turn.begin({ name: "a", input: {} });
+      for (const _ of [1, 2]) await first.end({ ok: true, output: "" });
+      await turn.begin({ name: "b", input: {} });
+    },
+  });
+  await say("Hi");
+  expect(turns[0].signal.aborted).toBe(true);
+});
