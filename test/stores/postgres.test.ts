@@ -179,6 +179,18 @@ describe.skipIf(!postgresUrl)("on a server", () => {
     expect(await read).toBe("closed");
   });
 
+  test("a lease's unsynced commit leaves the session as it was, and an append beside it is synced", async () => {
+    const [pool, schema] = [hostPool({ max: 1 }), uniqueName()];
+    const store = open(pool, schema);
+    await write(store, "t", commit(1));
+    expect(await store.acquire("t", "a", HOUR)).toBe(true);
+    expect((await pool.query("SHOW synchronous_commit")).rows).toEqual([{ synchronous_commit: "on" }]);
+    const sent = vi.spyOn(pool, "query");
+    await Promise.all([store.renew("t", "a", HOUR), write(store, "u", commit(1))]);
+    const writes = sent.mock.calls.map(([{ text }]) => text).filter((text) => text.includes("goalpost_write"));
+    expect(writes).toEqual([expect.not.stringContaining("synchronous_commit")]);
+  });
+
   test("the host's pool may be of one client, and is left open", async () => {
     const pool = hostPool({ max: 1 });
     const store = open(pool);

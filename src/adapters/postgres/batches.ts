@@ -82,7 +82,8 @@ export class Batches {
 
       const writes = JSON.stringify(batch.map(({ write }, index) => ({ ...write, line: index + 1 })));
       const payloads = batch.map(({ data }) => data).join("\n");
-      const answer = await db.write<{ results: string }>(db.sql.write, [writes, payloads], REPEATABLE);
+      const text = batch.some(({ write }) => write.kind === "append") ? db.sql.write : db.sql.writeLeases;
+      const answer = await db.write<{ results: string }>(text, [writes, payloads], REPEATABLE);
       const results = answer.rows[0]?.results.split(" ") as AppendResult[];
       const broken = alone?.broken ?? answer.broken;
       for (const [index, { write, resolve, reject }] of batch.entries()) {

@@ -92,7 +92,7 @@ export class Connection {
     const { rows } = await this.#query<{ version: unknown }>("read", this.sql.version, [], true);
     checkTablesVersion(rows[0]?.version, `the Postgres schema ${identifier(this.schema)}`);
     if (await this.#run(() => this.#isDirect()).catch(() => false)) {
-      for (const text of [this.sql.read, this.sql.write, this.sql.append]) {
+      for (const text of [this.sql.read, this.sql.write, this.sql.writeLeases, this.sql.append]) {
         this.#names.set(text, `goalpost_${createHash("sha256").update(text).digest("hex").slice(0, 32)}`);
       }
     }

@@ -133,6 +133,8 @@ export function statements(schema: string) {
     read: `SELECT t.log_id, t.head, page.seq, page.data
       FROM ${threads} t LEFT JOIN ${s}.goalpost_read($1, $2) page ON true WHERE t.key = $1`,
     write: `SELECT ${s}.goalpost_write($1, $2) AS results`,
+    // A lease needs no sync of its own: its holder does nothing before an append, which syncs all that came earlier.
+    writeLeases: `SELECT results, set_config('synchronous_commit', 'off', true) FROM ${s}.goalpost_write($1, $2) results`,
     // `goalpost_write` for one append that succeeds, in far less time. It changes nothing when a check fails.
     append: `WITH thread AS (UPDATE ${threads} SET head = $5, at = $6, due = $7
         WHERE key = $1 AND log_id = $2 AND head = $3 AND ($4::text IS NULL OR lease = $4) RETURNING id)
