@@ -10,7 +10,7 @@ const names = (rows) => rows.map(({ name }) => name).join(" ");
 const usage = `Usage: npm run bench -- [name…] [--runs N] [--profile FOLDER]
 
 A name is a group, a row, or the start of row names up to a hyphen. The default is ${DEFAULT_GROUPS.join(" ")}.
---runs is the number of processes behind each median: 5 by default, and 1 for the largest jobs.
+--runs is the number of processes behind each median: 5 by default, and 3 for the largest jobs.
 --profile saves a V8 CPU profile of each process, which slows it.
 
 ${Object.entries(groups)

@@ -35,7 +35,7 @@ export class Lab {
 
   constructor({ runs, profile }) {
     this.runs = runs ?? 5;
-    this.#largeRuns = runs ?? 1;
+    this.#largeRuns = runs ?? 3;
     this.#profile = profile;
   }
 

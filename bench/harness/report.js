@@ -26,6 +26,6 @@ export function setting(runs) {
     `- Node ${process.versions.node}; PostgreSQL ${postgres ?? "is missing"}, on loopback with fsync on.`,
     `- goalpost ${manifest(ROOT).version}, with ${driver} for SQLite.`,
     `- Peers: ${peers.join(", ")}.`,
-    `- Each figure is ${runs === 1 ? "from one fresh process" : `the median of ${runs} fresh processes, in alternating order; by default the largest jobs run once`}.`,
+    `- Each figure is ${runs === 1 ? "from one fresh process" : `the median of ${runs} fresh processes, in alternating order; by default the largest jobs run three times`}.`,
   ].join("\n");
 }

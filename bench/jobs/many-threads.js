@@ -15,7 +15,10 @@ async function inParallel(first, end, work) {
   await Promise.all(range(50, lane));
 }
 
-function held() {
+async function held() {
+  // Buffers are freed on another thread, after the collection that found them dead.
+  globalThis.gc();
+  await sleep(50);
   globalThis.gc();
   const { heapUsed, external } = process.memoryUsage();
   return { bytes: heapUsed + external, files: readdirSync("/dev/fd").length };
@@ -26,9 +29,9 @@ export async function finished({ early, threads, ...params }) {
   const { engine, run, check } = goalHost(await openStore(params));
   const finish = (index) => run(`thread-${index}`, 1);
   await inParallel(0, early, finish);
-  const before = held();
+  const before = await held();
   await inParallel(early, threads, finish);
-  const after = held();
+  const after = await held();
   assert.equal((await collect(engine.threads())).length, threads);
   await check("thread-0", 1);
   return { bytesBefore: before.bytes, bytes: after.bytes, filesBefore: before.files, files: after.files };

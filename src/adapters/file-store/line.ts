@@ -33,14 +33,13 @@ export interface ParsedLine extends Line {
   /** How many bytes of a torn write lie in front of the record. */
   debris: number;
   /** Empty on a fence. */
-  data: Buffer;
+  data: string;
 }
 
 export const MAX_TRAILER = 64;
 const TRAILER = /,"id":"\w+","size":(\d+),"crc":"([0-9a-f]{8})"\}\n$/;
 const CRC_BYTES = ',"crc":"00000000"}\n'.length;
 const DATA = ',"data":';
-const DATA_BYTES = Buffer.from(DATA);
 
 let counter = randomInt(2 ** 47, 2 ** 48 - 1);
 
@@ -74,11 +73,11 @@ export function parseLine(bytes: Buffer, start: number): ParsedLine | undefined 
   const bodyEnd = bytes.length - trailer.length;
   const debris = bodyEnd - Number(size);
   if (debris < 0 || crc32(bytes.subarray(debris, -CRC_BYTES)) !== Number.parseInt(crc, 16)) return undefined;
-  const found = bytes.indexOf(DATA_BYTES, debris);
-  const fieldsEnd = found < 0 ? bodyEnd : found;
-  const fields = JSON.parse(`${bytes.toString("utf8", debris, fieldsEnd)}}`);
+  const body = bytes.toString("utf8", debris, bodyEnd);
+  const found = body.indexOf(DATA);
+  const fields = JSON.parse(`${found < 0 ? body : body.slice(0, found)}}`);
   if (fields.format !== FORMAT) return undefined;
-  const data = bytes.subarray(fieldsEnd + DATA.length, bodyEnd);
+  const data = found < 0 ? "" : body.slice(found + DATA.length);
   return { fields, start, end: start + bytes.length, trailer, debris, data };
 }
 
@@ -87,7 +86,7 @@ export function formatOf(bytes: Buffer): number {
   return Number(/^ *\{"format":(\d+),/.exec(bytes.toString("latin1"))?.[1]);
 }
 
-/** Lets go of the buffer that a line was read into. */
+/** Lets go of the commit that was read with a line. */
 export function withoutData({ fields, start, end, trailer }: Line): Line {
   return { fields, start, end, trailer };
 }

@@ -67,7 +67,7 @@ export function readPage(file: LogFile, seq: number, from: Line, head: Line): { 
   let room = PAGE_BYTES;
   for (const line of linesAfter(file, from)) {
     if (line.fields.seq > seq && line.data.length > 0) {
-      commits.push({ seq: line.fields.seq, data: line.data.toString() });
+      commits.push({ seq: line.fields.seq, data: line.data });
       room -= line.end - line.start;
     }
     if (room <= 0 || line.end >= head.end) return { commits, stop: withoutData(line) };
