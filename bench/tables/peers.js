@@ -54,10 +54,10 @@ export const peers = {
   title: "Beside the peers",
   note: `Times are for one step or message, down to the last Postgres row. A task stores a 200-byte result, and a plan is
 timed from its approval. A goal turn stores a 1 KB reply and a 100-byte verdict: two commits for goalpost, one step for a
-peer. A chat message is one \`invoke\` or one workflow for a peer, and our agent reads its history. Each process first does as many steps untimed as it
-times, or 10,000 when hot. LangGraph uses \`DeltaChannel\` with its default snapshot frequency and \`durability: "sync"\`, on
-SQLite of the same durability in the file rows. A new process opens its database before the clock starts, and reads the
-thread before it branches. Both libraries are told where to branch.`,
+peer. A chat message is one \`invoke\` or one workflow for a peer, and our agent reads its history. Each process first does
+1,000 steps untimed: 10,000 when hot, 10 when barely warm, and 100 messages. LangGraph uses \`DeltaChannel\` with its default
+snapshot frequency and \`durability: "sync"\`, on SQLite of the same durability in the file rows. A new process opens its
+database before the clock starts, and reads the thread before it branches. Both libraries are told where to branch.`,
   columns: ["work", "goalpost", "best peer", "ratio", "goal"],
   rows: [
     ...thousandSteps("memory", { tasks: 15, turns: 15 }),

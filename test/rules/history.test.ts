@@ -115,3 +115,16 @@ describe("a compaction", () => {
     `);
   });
 });
+
+test("a history's size counts text, attachments and tool input, and falls with a compaction", () => {
+  const t = thread();
+  const bulk = "x".repeat(10_000);
+  t.say(bulk, { attachments: [{ url: bulk, mediaType: "image/png" }], meta: bulk });
+  t.use("read", { path: bulk }, bulk, true);
+  t.end(bulk);
+  const history = historyOf(t);
+  const bulks = () => Math.floor(history.size / bulk.length);
+  expect(bulks()).toBe(6);
+  history.compact({ through: history.messages[0].seq, spared: [] });
+  expect(bulks()).toBe(3);
+});
