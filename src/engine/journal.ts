@@ -31,6 +31,12 @@ export interface Write {
   target?: State;
 }
 
+/** Where a command whose append was given up on would be, if it landed after all. */
+interface Doubt {
+  id: string;
+  after: number;
+}
+
 /** A decision on its way to the store. */
 interface Attempt {
   write: Write;
@@ -66,8 +72,7 @@ export class Journal {
   readonly #setup: Setup;
   readonly #cache: Listener;
   readonly #waiting: (() => void)[] = [];
-  /** Where each command whose append was given up on would be, if it landed after all. */
-  readonly #doubts = new WeakMap<AnyCommand, { id: string; after: number }>();
+  readonly #doubts = new WeakMap<AnyCommand, Doubt>();
   #locked = false;
   #loading: Promise<void> | undefined;
   #loaded = false;
@@ -113,7 +118,8 @@ export class Journal {
   /** Decides and appends, deciding again whenever another writer got there first. Call it `inOrder`. */
   async write(write: Write, unexplained = 0): Promise<Decision | "deposed"> {
     const { command, settings, id = this.#setup.newId(), log, target } = write;
-    if (this.#doubts.has(command)) return this.#writeUnlessLanded(write);
+    const doubt = this.#doubts.get(command);
+    if (doubt) return this.#writeUnlessLanded(write, doubt);
     if (log && log.logId !== this.log?.logId) return "deposed";
     const now = this.#setup.clock.now();
     const decision = decide(this.state, command, { now, id, settings, target });
@@ -175,9 +181,8 @@ export class Journal {
     throw storageError(error, `append to thread ${JSON.stringify(this.threadId)}`);
   }
 
-  async #writeUnlessLanded(write: Write): Promise<Decision | "deposed"> {
-    const doubt = this.#doubts.get(write.command);
-    if (doubt && (await this.#landed(doubt.id, doubt.after)) !== false) return { events: [], state: this.state };
+  async #writeUnlessLanded(write: Write, { id, after }: Doubt): Promise<Decision | "deposed"> {
+    if ((await this.#landed(id, after)) !== false) return { events: [], state: this.state };
     this.#doubts.delete(write.command);
     return this.write(write);
   }

@@ -60,7 +60,7 @@ export function createBoard(tasks: readonly TaskRecord[]): Board {
 /** Adds a task that needs no other. */
 export function addTask(board: Board, task: TaskRecord): void {
   const { tasks = [], unmet = [], ready = 0, cues = {} } = plain(pageOf(board, board.size)) ?? {};
-  putPage(board, board.size, { tasks: [...tasks, frozen(task)], unmet: [...unmet, 0], ready: ready + 1, cues });
+  putPage(board, board.size, { tasks: plus(tasks, frozen(task)), unmet: plus(unmet, 0), ready: ready + 1, cues });
   board.counts.todo++;
   board.size++;
 }

@@ -55,7 +55,7 @@ export const evidenceReducers: Reducers = {
     const label = command.type === "goal.set" ? "user sets a new goal" : "user";
     const entry = { seq, label, text: clip(words, CHARS.user) };
     add(state, entry);
-    state.recent.said = [...state.recent.said.slice(1 - SAID), entry];
+    state.recent.said = plus(state.recent.said.slice(1 - SAID), entry);
   },
   "tool.finished"(state, { turnId, callId, ok, output, seq }) {
     const call = openTurn(state, turnId)?.open.find(({ id }) => id === callId);

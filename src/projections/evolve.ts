@@ -50,7 +50,7 @@ export function evolve(state: State, event: LoggedEvent): State {
   return produce(state, (draft) => apply(draft as State, event));
 }
 
-/** `evolve` for the path that every step takes, where drafts and freezing would cost more than the rest of the step. */
+/** `evolve` for several events, with one shallow copy in place of drafts and freezing. */
 export function evolveAll(state: State, events: readonly LoggedEvent[]): State {
   const next = spine(state);
   for (const event of events) apply(next, event);

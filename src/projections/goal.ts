@@ -56,7 +56,7 @@ export const goalReducers: Reducers = {
   "question.answered"({ restating, questions, input }, { questionId }) {
     const question = questions.find(({ id }) => id === questionId);
     if (!restating || question?.owner !== restating.id) return;
-    restating.answers = [...restating.answers, { question: question.text, answer: input?.text ?? "" }];
+    restating.answers = plus(restating.answers, { question: question.text, answer: input?.text ?? "" });
   },
   "restate.dropped"(state) {
     state.restating = undefined;
@@ -137,7 +137,7 @@ export const goalReducers: Reducers = {
   "input.received"({ goal }, { command }) {
     if (!goal || command.type !== "signal") return;
     const others = goal.signals.filter(({ name }) => name !== command.name);
-    goal.signals = [...others, kept({ name: command.name, payload: command.payload })];
+    goal.signals = plus(others, kept({ name: command.name, payload: command.payload }));
   },
   "turn.started"({ goal }, { goalId, at }) {
     if (!goal || goal.id !== goalId) return;

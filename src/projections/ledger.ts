@@ -32,7 +32,7 @@ export const ledgerReducers: Reducers = {
   },
   "thread.rewound"(state, event) {
     carry(state, event);
-    state.ledger.rewinds = [...state.ledger.rewinds, { seq: event.seq, target: event.target }];
+    state.ledger.rewinds = plus(state.ledger.rewinds, { seq: event.seq, target: event.target });
   },
   "thread.forked": carry,
 };

@@ -55,7 +55,7 @@ export const workReducers: Reducers = {
     state.input = { seq, text: wordsOf(command) ?? "", extras: kept(defined({ attachments, meta })) };
   },
   "message.queued"(state, { planning }) {
-    if (state.input) state.inbox = [...state.inbox, { ...state.input, planning }];
+    if (state.input) state.inbox = plus(state.inbox, { ...state.input, planning });
     state.input = undefined;
   },
   "message.dropped"(state, { scope }) {
@@ -91,7 +91,7 @@ export const workReducers: Reducers = {
     const ending = fault === "unknown" ? "outcome unknown" : ok ? "ok" : "failed";
     changeTurn(state, turn, {
       open: turn.open.filter((each) => each !== call),
-      calls: [...turn.calls.slice(1 - CALLS_KEPT), `${call.name} ${oneLine(call.input, 160)}: ${ending}`],
+      calls: plus(turn.calls.slice(1 - CALLS_KEPT), `${call.name} ${oneLine(call.input, 160)}: ${ending}`),
       trace: (turn.trace + digest(output, call.digest)) | 0,
       heardAt: fault === "unknown" ? turn.heardAt : at,
     });
@@ -134,7 +134,7 @@ export const workReducers: Reducers = {
   },
 
   "question.asked"(state, { questionId, text, options, turnId, owner, order }) {
-    state.questions = [...state.questions, { id: questionId, text, options: kept(options), owner, order }];
+    state.questions = plus(state.questions, { id: questionId, text, options: kept(options), owner, order });
     if (turnId) changeTurn(state, openTurn(state, turnId), { yielded: true });
   },
   "question.answered": closeQuestion,
