@@ -84,7 +84,7 @@ function faultStop({ fault, detail }: CheckFault): Stop {
 /** Anything but a usable objective, or a question within the three, lets the text stand as typed. */
 export function endRestate(step: Step, { restateId, answer }: FieldsOf<"restate.ended">): void {
   const { restating } = step.state;
-  if (restating?.running !== restateId) superseded(restateId);
+  if (!restating?.running || restating.running !== restateId) superseded(restateId);
   step.emit("restate.ended", { restateId, answer });
   const mayAsk = restating.answers.length < MAX_QUESTIONS && !budgetStop(restating);
   if ("question" in answer && answer.question.trim() && mayAsk) {

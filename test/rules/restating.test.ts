@@ -96,3 +96,10 @@ describe("restating", () => {
     }
   });
 });
+
+test.each([
+  { type: "restate.end", answer: { objective: "Late" } },
+  { type: "check.end", verdict: { outcome: "met", reason: "Late" } },
+])("$type with no id and nothing under way is refused", (command) => {
+  expect(thread().only(command)).toMatch(/^refused \(superseded\)/);
+});
